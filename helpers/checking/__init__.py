@@ -1,0 +1,1 @@
+"""cases -> run -> outcomes -> judge -> verdict -> card. Nothing in this package knows a lesson."""

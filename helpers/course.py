@@ -1,0 +1,31 @@
+"""Where the course's notebooks are, and how a command names some of them."""
+
+from pathlib import Path
+
+from .exercises import Lesson, lessons
+
+PACKAGE = Path(__file__).resolve().parent
+# A wheel carries the student notebooks inside the package; a checkout has them beside it.
+NOTEBOOKS = PACKAGE / "notebooks" if (PACKAGE / "notebooks").is_dir() else PACKAGE.parent / "notebooks"
+
+
+class Refusal(Exception):
+    """Something that the user can put right. A command prints it without a traceback."""
+
+
+def chosen_lessons(numbers: str | None) -> list[Lesson]:
+    """The lessons in a list such as "02,03"; all of them for None."""
+    if numbers is None:
+        return list(lessons())
+    known = {lesson.number: lesson for lesson in lessons()}
+    wanted = {number.strip().zfill(2) for number in numbers.split(",") if number.strip()}
+    if not wanted or wanted - set(known):
+        raise Refusal(f"--lessons takes numbers from {', '.join(known)}, separated by commas, not {numbers!r}.")
+    return [known[number] for number in sorted(wanted)]
+
+
+def checkout() -> Path:
+    """The instructor's copy of the repository, which must be the current folder."""
+    if not Path("solutions").is_dir():
+        raise Refusal("There is no solutions/ here. Run this command at the top of the course's repository.")
+    return Path.cwd()

@@ -1,0 +1,99 @@
+"""Batches of scores and labels that most exercises are tried on."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..checking.exercise import Args, Array, Property
+
+Rng = np.random.Generator
+
+ORDINARY = [
+    ([[2.0, 1, 0], [0, 1, 3]], [1, 0]),  # the labels miss the top score, and the last class
+    ([[1.0, -1, 0.5], [3, 2, 0], [-2, 0.5, 1]], [2, 0, 1]),  # square, where a wrong axis raises no error
+    ([[1.0, 0], [0, 2], [-1, 3], [0.5, -1]], [1, 1, 1, 0]),
+    ([[4.0, -4, 1, 0], [-4, -3, -2.5, -1], [3, 4, 3.5, 2], [0, 1, -1, 2], [1, -2, 0, 3]], [1, 3, 1, 0, 3]),
+    ([[0.5, 2, -1], [1, 0, 3]], [0, 0]),
+]
+SHAPES = [
+    ([[0, np.log(2), 0]], [1]),
+    ([[1.0, -1]], [1]),
+    ([[2.0, 2, 0], [0, 0, 0]], [2, 0]),
+    (np.sin(np.arange(120.0)).reshape(3, 40).tolist(), [39, 0, 17]),
+    (np.cos(np.arange(210.0)).reshape(70, 3).tolist(), [row * row % 3 for row in range(70)]),
+]
+STORAGE = [
+    ([[2, 1, 0], [0, 1, 3]], [1, 2]),
+    ([[-1, 2], [0, -3], [4, 1]], [0, 1, 0]),
+    (np.array([[2.0, 0], [1, 1], [0, 3]]).T, [1, 2]),
+]
+# Each wrong way to shift breaks on a different subset of these, which is how they are told apart.
+EXTREME = [
+    ([[1000.0, 1001, 1000]], [0]),
+    ([[-750.0, -750]], [1]),
+    ([[-1000.0, -1001, -1003]], [2]),
+    ([[0.0, 0], [0, 750]], [0, 1]),
+    ([[1000.0, -1000], [-1000, 1000]], [1, 0]),
+    ([[1000.0, -1000]], [1]),
+    ([[800.0, 0, 0]], [0]),
+    ([[0.0, 800]], [0]),
+    ([[0.0, 720]], [0]),
+    ([[0.0, -1500]], [0]),
+    ([[400.0, -400]], [1]),
+    ([[400.0, 400, 399]], [2]),
+    ([[40.0, 0, 0]], [0]),
+    ([[0.0, -200, -30]], [1]),
+    ([[1e100, 0, -1e100]], [2]),
+    ([[-1e100, -2e100, -3e100]], [2]),
+]
+
+
+def draw(rng: Rng) -> tuple[Array, Array]:
+    """Moderate scores in a batch that is not square, and labels."""
+    n, c = rng.choice(np.arange(2, 8), 2, replace=False)
+    return rng.uniform(-4, 4, (n, c)).round(2), rng.integers(c, size=n)
+
+
+def _draw_extreme(rng: Rng) -> tuple[Array, Array]:
+    z, y = draw(rng)
+    return z * rng.choice([1, 300], (len(z), 1)) + rng.integers(-3000, 3000, (len(z), 1)), y
+
+
+def _draw_stored(rng: Rng) -> tuple[Array, Array]:
+    z, y = draw(rng)
+    return np.asfortranarray(z.astype(int)), y
+
+
+def on_scores(arguments: Callable[[Array, Array], Args], extreme: bool = True) -> list[Property]:
+    """The usual properties, for an exercise whose `arguments` are made from scores z and labels y."""
+
+    def make(title: str, fixed: list, random: Callable[[Rng], Args] | None, weight: int = 1) -> Property:
+        made = [arguments(np.asarray(z), np.array(y)) for z, y in fixed]
+        return Property(title, made, (lambda rng: arguments(*random(rng))) if random else None, weight)
+
+    return [
+        make("Ordinary batches", ORDINARY, draw),
+        make("Any shape, and ties", SHAPES, None),
+        make("Integer and transposed input", STORAGE, _draw_stored),
+        *([make("Extreme scores", EXTREME, _draw_extreme, weight=4)] if extreme else []),
+    ]
+
+
+def one_hot(y: Array, classes: int) -> Array:
+    return np.eye(classes)[y]
+
+
+def pick(values: Array, y: Array) -> Array:
+    return values[np.arange(len(y)), y]
+
+
+def shares(weights: Array, axis: int | None = 1) -> Array:
+    """Divide by the sum along an axis. Where that sum is 0, the result is 0."""
+    sums = weights.sum(axis=axis, keepdims=True)
+    return weights / np.where(sums == 0, 1, sums)
+
+
+def soft_targets(z: Array, y: Array) -> Array:
+    """Rows of probabilities that favour the label; with three classes or more, one class gets exactly 0."""
+    classes = z.shape[1]
+    return shares(np.array([3, 1, 0, *[0.5] * classes])[(np.arange(classes) - y[:, None]) % classes])

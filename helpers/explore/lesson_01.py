@@ -1,0 +1,72 @@
+"""Figures for "From scores to a distribution"."""
+
+from collections.abc import Callable
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from .live import Update, figure, stops
+from .parts import Bars, line, listed, on_triangle, score_sliders, table, triangle
+from .style import GREY, INK, RED
+
+TEMPERATURES = [0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10, 20]
+
+
+@figure(height=1.9)
+def batch_picture(canvas: Figure) -> None:
+    """A batch of weights with shape (2, 3), divided by its row sums with shape (2, 1). Broadcasting repeats each sum
+    across its own row, and the result has shape (2, 3)."""
+    axes = canvas.subplots()
+    rows = ["#BFDCEC", "#F9E3B3"]
+    table(axes, 0, 2, [[1, 2, 1], [6, 1, 3]], rows)
+    table(axes, 4, 2, [[4], [10]], rows)
+    table(axes, 5, 2, [[4, 4], [10, 10]], ["#EDF5FA", "#FDF6E6"], color=GREY)
+    table(axes, 8, 2, [[0.25, 0.5, 0.25], [0.6, 0.1, 0.3]], rows)
+    for x, text in [(3.5, "÷"), (7.5, "=")]:
+        axes.text(x, 1, text, ha="center", va="center", fontsize=16)
+    for x, text in [(1.5, "weights (2, 3)"), (4.5, "sums (2, 1)"), (6.2, "broadcast"), (9.5, "probabilities (2, 3)")]:
+        axes.text(x, -0.35, text, ha="center", va="center", color="#666666" if text == "broadcast" else INK)
+    axes.annotate("", (3, 2.2), (0, 2.2), arrowprops={"arrowstyle": "->"})
+    axes.annotate("", (-0.15, 0), (-0.15, 2), arrowprops={"arrowstyle": "->"})
+    axes.text(1.5, 2.35, "axis 1: classes", ha="center")
+    axes.text(-0.3, 1, "axis 0:\nmessages", ha="right", va="center")
+    axes.set(xlim=(-1.5, 11.1), ylim=(-0.6, 2.7))
+    axes.axis("off")
+
+
+@figure(uses="to_probabilities", **score_sliders(3))
+def three_scores(canvas: Figure) -> Update:
+    """Three bar charts: the scores, their exponentials, and each exponential's share of the total. At the start the
+    scores are 2, 1 and 0, and the shares 0.665, 0.245 and 0.090."""
+    left, middle, right = canvas.subplots(1, 3)
+    scores, weights = Bars(left, "score  →", -3, 3, ".1f"), Bars(middle, "exponential  →", 0, 21, ".2f")
+    shares = Bars(right, "share of the total", 0, 1)
+
+    def update(softmax: Callable, normal: float, advert: float, phishing: float) -> str:
+        z = np.array([[normal, advert, phishing]])
+        scores.set(z)
+        weights.set(np.exp(z))
+        shares.set(softmax(z))
+        return f"The exponentials total {np.exp(z).sum():.2f}, and each share is one of them divided by that."
+
+    return update
+
+
+@figure(height=3.2, uses="to_probabilities", **score_sliders(3), temperature=stops("temperature", 1, TEMPERATURES))
+def temperature_triangle(canvas: Figure) -> Update:
+    """A triangle whose corners stand for certainty in each class. A dot marks the softmax of the scores divided by the
+    temperature, and a curve shows where other temperatures take it: hot to the centre, cold to the top score's corner."""
+    left, right = canvas.subplots(1, 2, width_ratios=[3, 2])
+    triangle(left)
+    path, dot = line(left, color=GREY), line(left, "o", color=RED, markeredgecolor=INK, markersize=10)
+    bars = Bars(right, "probability", 0, 1)
+
+    def update(softmax: Callable, normal: float, advert: float, phishing: float, temperature: float) -> str:
+        z = np.array([[normal, advert, phishing]])
+        path.set_data(on_triangle(softmax(z / np.geomspace(0.1, 100, 50)[:, None])))
+        p = softmax(z / temperature)
+        dot.set_data(on_triangle(p))
+        bars.set(p)
+        return f"Divided by the temperature, the scores are {listed(z / temperature, '.2f')}."
+
+    return update

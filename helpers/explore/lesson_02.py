@@ -1,0 +1,55 @@
+"""Figures for "Stable shifting"."""
+
+from collections.abc import Callable
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from .live import Update, figure, menu, slider, stops
+from .parts import Bars, line, listed
+from .style import BLUE, GREY, INK, RED
+
+SHIFTS = [-1000, -748, -745, -700, -107, -104, -50, -20, -17, -10, 0, 5, 9, 10, 50, 86, 87, 300, 707, 708, 1000]
+
+
+@figure(uses="softmax", shift=stops("shift", 0, SHIFTS), dtype=menu("dtype", ["float16", "float32", "float64"], 2))
+def common_shift(canvas: Figure) -> Update:
+    """The softmax of [2, 1, 0] plus a common shift, computed in two ways. With no shift both give 0.665, 0.245 and
+    0.090. Far enough in either direction, the naive bars go wrong and then turn into nan; the stable ones never move."""
+    left, right = canvas.subplots(1, 2)
+    naive, stable = (
+        Bars(left, "naive: exponentiate the scores", 0, 1),
+        Bars(right, "stable: subtract the maximum first", 0, 1),
+    )
+
+    def update(softmax: Callable, shift: int, dtype: str) -> str:
+        z = (np.array([[2, 1, 0]]) + shift).astype(dtype)
+        weights = np.exp(z)
+        naive.set(weights / weights.sum())
+        stable.set(softmax(z.astype(float)))
+        return f"The scores are {listed(z, '.0f')}. In {dtype} their exponentials are {listed(weights, '.3g')}, with sum {weights.sum():.3g}."
+
+    return update
+
+
+@figure(uses="logsumexp", advert=slider("advert", 1, -2, 2), phishing=slider("phishing", 0, -2, 2))
+def smooth_maximum(canvas: Figure) -> Update:
+    """Log-sum-exp and the plain maximum of three scores, as the score for normal runs from −4 to 4. The maximum is flat
+    and then turns a sharp corner. Log-sum-exp runs just above it and rounds the corner off."""
+    axes = canvas.subplots()
+    smooth, sharp = line(axes, color=BLUE, label="log-sum-exp"), line(axes, "--", color=GREY, label="maximum")
+    gap = line(axes, "_-", color=RED, markeredgecolor=INK, label="widest gap")
+    axes.set(xlim=(-4, 4), ylim=(-2.2, 4.4), xlabel="score for normal")
+    axes.legend(loc="lower right")
+
+    def update(logsumexp: Callable, advert: float, phishing: float) -> str:
+        normal = np.linspace(-4, 4, 81)
+        z = np.column_stack(np.broadcast_arrays(normal, advert, phishing))
+        soft, hard = logsumexp(z), z.max(axis=1)
+        smooth.set_data(normal, soft)
+        sharp.set_data(normal, hard)
+        at = np.argmax(soft - hard)
+        gap.set_data([normal[at]] * 2, [hard[at], soft[at]])
+        return f"The gap is widest, {soft[at] - hard[at]:.3f}, where normal ties with the best of the others."
+
+    return update

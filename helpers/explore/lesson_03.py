@@ -1,0 +1,81 @@
+"""Figures for "Cross-entropy"."""
+
+from collections.abc import Callable
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from ..reference import softmax
+from .live import Update, figure, slider, stops
+from .parts import label, line
+from .style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED
+
+MARGINS = [0, 1, 2, 5, 10, 20, 25, 30, 50, 100, 200, 400, 600, 700, 745, 746, 800, 900, 1000]
+
+
+@figure(height=2.6)
+def cost_curve(canvas: Figure) -> None:
+    """The loss −ln p against the probability p given to the right label. It is 0 at p = 1, 0.69 at one half, 2.30 at
+    0.1 and 4.61 at 0.01, and it grows without limit as p nears 0."""
+    axes = canvas.subplots()
+    p = np.geomspace(0.004, 1, 200)
+    axes.plot(p, -np.log(p), color=BLUE)
+    for at, words in [(0.01, "confidently wrong"), (0.1, "wrong"), (0.5, "unsure"), (0.9, "confident")]:
+        axes.plot(at, -np.log(at), "o", color=INK)
+        axes.annotate(f"{words}: {-np.log(at):.2f}", (at, -np.log(at)), (5, 7), textcoords="offset points")
+    axes.set(xlim=(0, 1.08), ylim=(0, 5.5), xlabel="probability given to the right label", ylabel="loss")
+
+
+@figure(uses="cross_entropy", margin=stops("margin", 20, MARGINS))
+def loss_against_margin(canvas: Figure) -> Update:
+    """The loss when the wrong class leads by a margin, computed in three ways. From the shifted scores it keeps rising.
+    The log of the softmax jumps to infinity after a margin of 745. With 1e-12 added it flattens out at 27.6."""
+    grid = np.arange(1001.0)
+    p = softmax(np.column_stack([0 * grid, -grid]))[:, 1]
+    panels = canvas.subplots(1, 3, sharey=True)
+    titles = ["−ln(softmax)", "−ln(softmax + 1e-12)", "from the shifted scores"]
+    losses = [-np.log(p), -np.log(p + 1e-12), np.logaddexp(0, grid)]
+    for axes, title, loss, colour in zip(panels, titles, losses, [PURPLE, ORANGE, BLUE], strict=True):
+        axes.plot(grid, loss, color=colour)
+        axes.set(title=title, xlabel="margin", xlim=(-30, 1030), ylim=(-40, 1150), xticks=[0, 500, 1000])
+    panels[0].plot([745, 745], [745, 1150], ":", color=PURPLE)
+    panels[0].set_ylabel("loss")
+    dots = [line(axes, "o", color=INK) for axes in panels]
+    values = [label(axes, 20, 1050, ha="left") for axes in panels]
+
+    def update(cross_entropy: Callable, margin: int) -> str:
+        found = [losses[0][margin], losses[1][margin], cross_entropy(np.array([[0.0, -margin]]), np.array([1]))]
+        for dot, text, loss in zip(dots, values, found, strict=True):
+            dot.set_data([margin], [min(loss, 1120)])
+            text.set_text(f"loss {loss:.2f}")
+        return f"The scores are [0, {-margin}] and the label is 1. Its probability is stored as {p[margin]:.3g}."
+
+    return update
+
+
+@figure(
+    uses="cross_entropy",
+    truth=slider("true rate", 0.7, 0.05, 0.95, 0.05),
+    bet=slider("your bet", 0.95, 0.01, 0.99, 0.01),
+)
+def betting_game(canvas: Figure) -> Update:
+    """The average loss over 20 messages against the probability that you bet on phishing. The curve is lowest where the
+    bet equals the true rate of phishing, 0.7 at the start. Bolder and more timid bets both cost more."""
+    axes = canvas.subplots()
+    curve = line(axes, color=BLUE)
+    honest = line(axes, "*", color=GREEN, markeredgecolor=INK, markersize=15, label="betting the true rate")
+    yours = line(axes, "o", color=RED, markeredgecolor=INK, markersize=8, label="your bet")
+    axes.set(xlim=(0, 1), ylim=(0, 4.6), xlabel="probability that you bet on phishing", ylabel="average loss")
+    axes.legend(loc="upper center", ncols=2)
+    axes.grid(color=GREY, alpha=0.2)
+
+    def update(cross_entropy: Callable, truth: float, bet: float) -> str:
+        labels = (np.arange(20) < round(20 * truth)).astype(int)
+        best, paid = (cross_entropy(np.log([[1 - p, p]] * 20), labels) for p in (truth, bet))
+        bets = np.linspace(0.01, 0.99, 99)
+        curve.set_data(bets, -truth * np.log(bets) - (1 - truth) * np.log(1 - bets))
+        honest.set_data([truth], [best])
+        yours.set_data([bet], [paid])
+        return f"{labels.sum()} of the 20 messages are phishing. You pay {paid:.3f} a message; the honest bet pays {best:.3f}."
+
+    return update

@@ -1,0 +1,108 @@
+"""Figures for "The gradient"."""
+
+from collections.abc import Callable
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from ..checking.exercise import Array
+from ..reference import cross_entropy, logit_gradient, softmax
+from .live import Update, figure, menu, slider
+from .parts import Bars, label, line, listed, on_triangle, score_sliders, triangle
+from .style import BLUE, CLASSES, INK, ORANGE
+
+STEPS = 30
+
+
+@figure(
+    uses="logit_gradient",
+    **score_sliders(),
+    right=menu("right label", CLASSES, 1),
+    shift=slider("common shift", 0, -10, 10, 0.5),
+)
+def gradient_bars(canvas: Figure) -> Update:
+    """Bar charts of the logits with the shift added, the probabilities, and the gradient p − y. For logits 2, 1, 0 and
+    the right label advert, the loss is 1.408 and the gradient is +0.665, −0.755, +0.090. A shift moves only the logits."""
+    left, middle, last = canvas.subplots(1, 3)
+    logits, shares = Bars(left, "logits z", -15, 15, ".1f"), Bars(middle, "probabilities p", 0, 1.15)
+    slopes = Bars(last, "gradient p − y", -1, 1, "+.3f")
+    loss = label(middle, 1, 1.22, weight="bold")
+
+    def update(gradient: Callable, normal: float, advert: float, phishing: float, right: str, shift: float) -> str:
+        z, y = np.array([[normal, advert, phishing]]) + shift, np.array([CLASSES.index(right)])
+        logits.set(z)
+        shares.set(softmax(z))
+        slopes.set(g := gradient(z, y))
+        loss.set_text(f"loss {cross_entropy(z, y):.3f}")
+        return f"Descent raises the score for {right} and lowers the others. The gradient sums to {abs(g.sum()):.3f}."
+
+    return update
+
+
+def _squared_error_gradient(z: Array, y: Array) -> Array:
+    """Of half the squared distance between p and the one-hot label."""
+    p = softmax(z)
+    miss = p - np.eye(3)[y]
+    return p * (miss - (miss * p).sum())
+
+
+def _descend(gradient: Callable, lead: float, steps: int) -> Array:
+    z, y = [np.array([[lead, 0.0, 0.0]])], np.array([2])
+    for _ in range(steps):
+        z.append(z[-1] - 0.5 * gradient(z[-1], y))
+    return softmax(np.vstack(z))
+
+
+@figure(
+    height=3.2,
+    uses="logit_gradient",
+    lead=slider("normal's lead", 5, 0, 8, 0.5),
+    steps=slider("steps", 20, 0, STEPS, 1),
+)
+def descent_race(canvas: Figure) -> Update:
+    """Gradient descent on a phishing message whose score for normal starts ahead by 5. With cross-entropy the prediction
+    crosses the triangle to phishing within 20 steps. With squared error it has hardly left the wrong corner."""
+    left, right = canvas.subplots(1, 2)
+    triangle(left)
+    racers = [("cross-entropy", BLUE, "o", "-"), ("squared error", ORANGE, "s", "--")]
+    trails = [line(left, marker + dash, color=colour, markersize=4, linewidth=1) for _, colour, marker, dash in racers]
+    curves = [line(right, dash, color=colour, label=name) for name, colour, _, dash in racers]
+    right.set(xlim=(0, STEPS), ylim=(-0.02, 1.2), yticks=[0, 0.5, 1], xlabel="step", ylabel="probability of phishing")
+    right.legend(loc="upper center", ncols=2)
+
+    def update(gradient: Callable, lead: float, steps: int) -> str:
+        paths = [_descend(rule, lead, steps) for rule in (gradient, _squared_error_gradient)]
+        for trail, curve, p in zip(trails, curves, paths, strict=True):
+            trail.set_data(on_triangle(p))
+            curve.set_data(np.arange(len(p)), p[:, 2])
+        fast, slow = (p[-1, 2] for p in paths)
+        return f"After {steps} steps phishing has probability {fast:.3f} with cross-entropy, and {slow:.3f} with squared error."
+
+    return update
+
+
+@figure(uses="numerical_gradient", power=slider("h = 10 ^", -2, -15, 0, 1))
+def step_size(canvas: Figure) -> Update:
+    """The error of the measured gradient against the nudge h, both on logarithmic scales. The curve is a V with its
+    bottom near h = 1e-5. To the right the nudge is too coarse; to the left, rounding takes over."""
+    z, y = np.array([[2.0, 1, 0]]), np.array([1])
+    exact, powers = logit_gradient(z, y), np.arange(-15, 1)
+    nudges = 10.0 ** powers[:, None, None] * np.eye(3)
+    measured = [[cross_entropy(z + h, y) - cross_entropy(z - h, y) for h in each] for each in nudges] / (
+        2 * nudges.max(axis=2)
+    )
+    axes = canvas.subplots()
+    axes.plot(powers, np.log10(abs(measured - exact).max(axis=1)), ".-", color=BLUE)
+    axes.text(-12.5, -1, "rounding takes over")
+    axes.text(-2.5, -1, "too coarse", ha="right")
+    axes.set(xlabel="nudge h", ylabel="largest error", ylim=(-13, 0.5))
+    axes.set_xticks(powers[::5], [f"{10.0**k:.0e}" if k else "1" for k in powers[::5]])
+    axes.set_yticks([-12, -8, -4, 0], ["1e-12", "1e-08", "1e-04", "1"])
+    dot = line(axes, "o", color=INK, markersize=9)
+
+    def update(numerical_gradient: Callable, power: int) -> str:
+        found = numerical_gradient(lambda scores: cross_entropy(scores, y), z, 10.0**power)
+        dot.set_data([power], [np.log10(abs(found - exact).max())])
+        return f"Measured: {listed(found, '.8f')}. Exact: {listed(exact, '.8f')}."
+
+    return update
