@@ -45,7 +45,7 @@ def _written(value: object, digits: int) -> str:
     if not isinstance(value, np.ndarray):
         return str(value.__doc__ if callable(value) else value)
 
-    def number(x: float) -> str:
+    def number(x: np.floating) -> str:
         text = f"{x:.{digits}g}"
         return f"{text}.0" if text.lstrip("-").isdigit() else text
 

@@ -8,14 +8,14 @@ from ..checking.exercise import Args, Array, Property
 
 Rng = np.random.Generator
 
-ORDINARY = [
+ORDINARY: list[Args] = [
     ([[2.0, 1, 0], [0, 1, 3]], [1, 0]),  # the labels miss the top score, and the last class
     ([[1.0, -1, 0.5], [3, 2, 0], [-2, 0.5, 1]], [2, 0, 1]),  # square, where a wrong axis raises no error
     ([[1.0, 0], [0, 2], [-1, 3], [0.5, -1]], [1, 1, 1, 0]),
     ([[4.0, -4, 1, 0], [-4, -3, -2.5, -1], [3, 4, 3.5, 2], [0, 1, -1, 2], [1, -2, 0, 3]], [1, 3, 1, 0, 3]),
     ([[0.5, 2, -1], [1, 0, 3]], [0, 0]),
 ]
-SHAPES = [
+SHAPES: list[Args] = [
     ([[0, np.log(2), 0]], [1]),
     ([[1.0, -1]], [1]),
     ([[2.0, 2, 0], [0, 0, 0]], [2, 0]),
@@ -51,7 +51,7 @@ EXTREME = [
 def draw(rng: Rng) -> tuple[Array, Array]:
     """Moderate scores in a batch that is not square, and labels."""
     n, c = rng.choice(np.arange(2, 8), 2, replace=False)
-    return rng.uniform(-4, 4, (n, c)).round(2), rng.integers(c, size=n)
+    return rng.uniform(-4, 4, (n, c)).round(2), rng.integers(c, size=int(n))
 
 
 def _draw_extreme(rng: Rng) -> tuple[Array, Array]:

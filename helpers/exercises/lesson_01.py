@@ -132,7 +132,8 @@ TEMPERED = Exercise(
     hints=[
         "Try the draft on a batch with 2 rows and 3 classes, and read the error.",
         "Broadcasting lines shapes up from the right. (N, C) against (N,) pairs the temperatures with the C columns.",
-        "Turn the temperatures into an (N, 1) column before dividing. Indexing with `None`, or `reshape`, adds the axis.",
+        "Turn the temperatures into an (N, 1) column before dividing. Indexing with `None`, or `reshape`, adds the "
+        "axis.",
     ],
 )
 

@@ -89,7 +89,8 @@ def _wrong_average(losses: Callable[..., Array]) -> list[Rule]:
         ),
         like(
             "Divides by N twice",
-            "Your loss is <N> times too small, and this batch has <N> rows. You divide by N twice; a mean already divides.",
+            "Your loss is <N> times too small, and this batch has <N> rows. You divide by N twice; a mean already "
+            "divides.",
             having(lambda each, c: each.mean() / len(each)),
         ),
         like(

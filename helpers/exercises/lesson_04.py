@@ -387,7 +387,8 @@ DESCENT_STEP = Exercise(
         "Run the draft on one row, then on two. Compare each step with the learning rate times the gradient. Then "
         "look at the array that you passed in.",
         "There are two bugs. One is about who averages, the other about whose array is changed.",
-        "`logit_gradient` has divided by N already. And `-=` writes into the caller's array, where `-` makes a new one.",
+        "`logit_gradient` has divided by N already. And `-=` writes into the caller's array, where `-` makes a new "
+        "one.",
     ],
 )
 

@@ -34,7 +34,7 @@ def batch_picture(canvas: Figure) -> None:
     axes.axis("off")
 
 
-@figure(uses="to_probabilities", **score_sliders(3))
+@figure(height=2.9, uses="to_probabilities", **score_sliders(3))
 def three_scores(canvas: Figure) -> Update:
     """Three bar charts: the scores, their exponentials, and each exponential's share of the total. At the start the
     scores are 2, 1 and 0, and the shares 0.665, 0.245 and 0.090."""
@@ -55,7 +55,8 @@ def three_scores(canvas: Figure) -> Update:
 @figure(height=3.2, uses="to_probabilities", **score_sliders(3), temperature=stops("temperature", 1, TEMPERATURES))
 def temperature_triangle(canvas: Figure) -> Update:
     """A triangle whose corners stand for certainty in each class. A dot marks the softmax of the scores divided by the
-    temperature, and a curve shows where other temperatures take it: hot to the centre, cold to the top score's corner."""
+    temperature, and a curve shows where other temperatures take it: hot to the centre, cold to the top score's
+    corner."""
     left, right = canvas.subplots(1, 2, width_ratios=[3, 2])
     triangle(left)
     path, dot = line(left, color=GREY), line(left, "o", color=RED, markeredgecolor=INK, markersize=10)

@@ -15,7 +15,8 @@ SHIFTS = [-1000, -748, -745, -700, -107, -104, -50, -20, -17, -10, 0, 5, 9, 10, 
 @figure(uses="softmax", shift=stops("shift", 0, SHIFTS), dtype=menu("dtype", ["float16", "float32", "float64"], 2))
 def common_shift(canvas: Figure) -> Update:
     """The softmax of [2, 1, 0] plus a common shift, computed in two ways. With no shift both give 0.665, 0.245 and
-    0.090. Far enough in either direction, the naive bars go wrong and then turn into nan; the stable ones never move."""
+    0.090. Far enough in either direction, the naive bars go wrong and then turn into nan; the stable ones never
+    move."""
     left, right = canvas.subplots(1, 2)
     naive, stable = (
         Bars(left, "naive: exponentiate the scores", 0, 1),
@@ -27,7 +28,10 @@ def common_shift(canvas: Figure) -> Update:
         weights = np.exp(z)
         naive.set(weights / weights.sum())
         stable.set(softmax(z.astype(float)))
-        return f"The scores are {listed(z, '.0f')}. In {dtype} their exponentials are {listed(weights, '.3g')}, with sum {weights.sum():.3g}."
+        return (
+            f"The scores are {listed(z, '.0f')}. In {dtype} their exponentials are {listed(weights, '.3g')}, with "
+            f"sum {weights.sum():.3g}."
+        )
 
     return update
 

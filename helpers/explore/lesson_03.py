@@ -76,6 +76,9 @@ def betting_game(canvas: Figure) -> Update:
         curve.set_data(bets, -truth * np.log(bets) - (1 - truth) * np.log(1 - bets))
         honest.set_data([truth], [best])
         yours.set_data([bet], [paid])
-        return f"{labels.sum()} of the 20 messages are phishing. You pay {paid:.3f} a message; the honest bet pays {best:.3f}."
+        return (
+            f"{labels.sum()} of the 20 messages are phishing. You pay {paid:.3f} a message; the honest bet pays "
+            f"{best:.3f}."
+        )
 
     return update

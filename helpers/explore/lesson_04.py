@@ -15,6 +15,7 @@ STEPS = 30
 
 
 @figure(
+    height=2.9,
     uses="logit_gradient",
     **score_sliders(),
     right=menu("right label", CLASSES, 1),
@@ -22,7 +23,8 @@ STEPS = 30
 )
 def gradient_bars(canvas: Figure) -> Update:
     """Bar charts of the logits with the shift added, the probabilities, and the gradient p − y. For logits 2, 1, 0 and
-    the right label advert, the loss is 1.408 and the gradient is +0.665, −0.755, +0.090. A shift moves only the logits."""
+    the right label advert, the loss is 1.408 and the gradient is +0.665, −0.755, +0.090. A shift moves only the
+    logits."""
     left, middle, last = canvas.subplots(1, 3)
     logits, shares = Bars(left, "logits z", -15, 15, ".1f"), Bars(middle, "probabilities p", 0, 1.15)
     slopes = Bars(last, "gradient p − y", -1, 1, "+.3f")
@@ -60,8 +62,9 @@ def _descend(gradient: Callable, lead: float, steps: int) -> Array:
     steps=slider("steps", 20, 0, STEPS, 1),
 )
 def descent_race(canvas: Figure) -> Update:
-    """Gradient descent on a phishing message whose score for normal starts ahead by 5. With cross-entropy the prediction
-    crosses the triangle to phishing within 20 steps. With squared error it has hardly left the wrong corner."""
+    """Gradient descent on a phishing message whose score for normal starts ahead by 5. With cross-entropy the
+    prediction crosses the triangle to phishing within 20 steps. With squared error it has hardly left the wrong
+    corner."""
     left, right = canvas.subplots(1, 2)
     triangle(left)
     racers = [("cross-entropy", BLUE, "o", "-"), ("squared error", ORANGE, "s", "--")]
@@ -76,7 +79,10 @@ def descent_race(canvas: Figure) -> Update:
             trail.set_data(on_triangle(p))
             curve.set_data(np.arange(len(p)), p[:, 2])
         fast, slow = (p[-1, 2] for p in paths)
-        return f"After {steps} steps phishing has probability {fast:.3f} with cross-entropy, and {slow:.3f} with squared error."
+        return (
+            f"After {steps} steps phishing has probability {fast:.3f} with cross-entropy, and {slow:.3f} with "
+            "squared error."
+        )
 
     return update
 

@@ -45,7 +45,10 @@ def can_steps(canvas: Figure) -> Update:
             cell.set_text(text)
         bars.set(stack[-1])
         done = f"Round {(step + 2) // 3}. {moves[(step - 1) % 3][0]}" if step else "The stack, before any step"
-        return f"{done}. Column sums: {', '.join(written(stack.sum(axis=0)))}. Row sums: {', '.join(written(stack.sum(axis=1)))}."
+        return (
+            f"{done}. Column sums: {', '.join(written(stack.sum(axis=0)))}. Row sums: "
+            f"{', '.join(written(stack.sum(axis=1)))}."
+        )
 
     return update
 

@@ -116,7 +116,8 @@ class Live:
         # The PNG shows where no kernel runs. The text is fixed, because nbval compares it.
         bundle = {"image/png": b64encode(self._paint(6)).decode(), "text/plain": self.caption}
         display((self.box._repr_mimebundle_() if self.update else {}) | bundle, raw=True)
-        display({"text/html": _paragraph(f"<i>{prose(self.caption)}</i>", "font-size:90%")}, raw=True)
+        folded = f"<details><summary>This figure in words</summary>{prose(self.caption)}</details>"
+        display({"text/html": _paragraph(folded, "font-size:90%")}, raw=True)
 
 
 def _paragraph(html: str, style: str = "") -> str:

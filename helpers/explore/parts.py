@@ -27,7 +27,8 @@ def line(axes: Axes, *style: Any, **options: Any) -> Line2D:
 
 def label(axes: Axes, x: float, y: float, **options: Any) -> Text:
     """An empty text for an update to fill."""
-    return axes.text(x, y, "", animated=True, **({"ha": "center", "va": "center"} | options))
+    options = {"ha": "center", "va": "center", **options}
+    return axes.text(x, y, "", animated=True, **options)
 
 
 def listed(values: ArrayLike, form: str = ".3f") -> str:
