@@ -29,3 +29,8 @@ def checkout() -> Path:
     if not Path("solutions").is_dir():
         raise Refusal("There is no solutions/ here. Run this command at the top of the course's repository.")
     return Path.cwd()
+
+
+def require_unused(out: Path) -> None:
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise Refusal(f"{out} already exists and is not empty. Choose another --out, or move it away.")

@@ -25,7 +25,7 @@ STOPPED = {
 def judge(exercise: Exercise, run: Run, seed: int | None = None) -> Verdict:
     """`run` holds the outcomes on `cases(exercise, seed)`."""
     if run.stopped:
-        return _refused(exercise, run.stopped.capitalize(), STOPPED[run.stopped])
+        return refused(exercise, run.stopped.capitalize(), STOPPED[run.stopped])
     earlier = {helper.name for helper in exercise.uses}
     if all(o.error == "NotImplementedError" and o.error_in not in earlier for o in run.outcomes):
         return not_attempted(exercise)
@@ -33,7 +33,7 @@ def judge(exercise: Exercise, run: Run, seed: int | None = None) -> Verdict:
         library, _, name = run.borrowed.partition(".")
         whose = {"helpers": "the course's reference", "scipy": "SciPy's", "sklearn": "scikit-learn's"}.get(library)
         message = f"This calls {whose or 'a ready-made'} `{name}`, which does the exercise for you. Write your own."
-        return _refused(exercise, "Calls a ready-made answer", message)
+        return refused(exercise, "Calls a ready-made answer", message)
 
     evidence = _evidence(exercise, run, run.outcomes, seed)
     holds = _properties(evidence)
@@ -56,7 +56,7 @@ def not_attempted(exercise: Exercise) -> Verdict:
     return Verdict(exercise.name, Status.NOT_ATTEMPTED, message, 0, exercise.points)
 
 
-def _refused(exercise: Exercise, mistake: str, message: str) -> Verdict:
+def refused(exercise: Exercise, mistake: str, message: str) -> Verdict:
     return Verdict(exercise.name, Status.FAILED, message, 0, exercise.points, mistake=mistake)
 
 

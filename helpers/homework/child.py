@@ -1,0 +1,74 @@
+"""The process that a student's code runs in. It takes pickled requests, and only ever replies in JSON."""
+
+import linecache
+import os
+import sys
+import tempfile
+from json import dumps
+from multiprocessing.connection import Connection
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from ..checking.exercise import Args, cases
+from ..checking.run import run
+from ..exercises import by_name
+from .confine import confine, give_up_root
+
+SECONDS = 5  # for one statement or one answer
+NOTEBOOK_SECONDS = 90
+EXERCISES = by_name()
+for _exercise in EXERCISES.values():  # once, before any fork, for the earlier answers that an answer may call
+    cases(_exercise)
+
+
+def serve(connection: Connection, scratch: Path, confined: bool) -> None:
+    receive, send = connection.recv, connection.send_bytes
+    _settle_in(connection, scratch, confined)
+    notebook = sys.modules["__main__"] = ModuleType("__main__")
+    vars(notebook)["display"] = print
+    try:
+        send(b"null")
+        while True:
+            action, *arguments = receive()
+            reply = (_execute if action == "execute" else _try_answer)(vars(notebook), *arguments)
+            send(dumps(reply, default=vars).encode())
+    finally:
+        os._exit(0)  # without waiting for the student's threads or exit handlers
+
+
+def _settle_in(connection: Connection, scratch: Path, confined: bool) -> None:
+    os.chdir(scratch)
+    os.environ.update(HOME=str(scratch), TMPDIR=str(scratch))
+    tempfile.tempdir = str(scratch)
+    sys.dont_write_bytecode = True
+    sys.path.append(str(scratch))
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for stream in (0, 1, 2):
+        os.dup2(nowhere, stream)
+    give_up_root(scratch)
+    if confined:
+        os.closerange(3, connection.fileno())  # multiprocessing's pipes to its other processes
+        os.closerange(connection.fileno() + 1, 4096)
+        confine(scratch, NOTEBOOK_SECONDS + SECONDS)
+
+
+def _execute(namespace: dict[str, Any], code: str, line: int) -> list[str]:
+    """Returns the class and text of the exception, if there was one."""
+    source, name = "\n" * (line - 1) + code, f"<statement {len(linecache.cache)}>"
+    linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
+    try:
+        exec(compile(source, name, "exec", dont_inherit=True), namespace)
+    except MemoryError:
+        raise  # what it filled is still there, so the notebook starts again without this statement
+    except BaseException as error:
+        return [type(error).__name__, error.msg[:200] if isinstance(error, ImportError) and error.msg else ""]
+    return []
+
+
+def _try_answer(namespace: dict[str, Any], name: str, answer: str, inputs: list[Args]) -> object:
+    try:
+        function = eval(answer, namespace)
+    except Exception:
+        return None
+    return run(EXERCISES[name], function, inputs, SECONDS)

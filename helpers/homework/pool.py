@@ -1,0 +1,77 @@
+"""Workers that mark students, one for each core. None of them, nor any child of theirs, outlives the command."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection
+
+import psutil
+
+KEPT = {"PYTHONPATH", "PYTHONHOME", "PYTHONSAFEPATH", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "SYSTEMROOT"}
+SET = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "MPLBACKEND": "agg"}
+# Students' own cells often plot. Importing these once pays off in a class, but not for a few notebooks.
+POPULAR = ["matplotlib.pyplot", "helpers.explore", "scipy.special"]
+
+
+@contextmanager
+def workers(tasks: int, libraries: Sequence[str] = ()) -> Iterator[ProcessPoolExecutor]:
+    """`libraries` are those that the lessons import."""
+    context = multiprocessing.get_context("spawn")
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    count = max(1, min(cores, tasks, 60))
+    preload = ["helpers.homework.child", "psutil", "py_landlock", "pyseccomp"]
+    preload += [*POPULAR, *libraries] if tasks > 10 * count else []
+    lifeline, our_end = context.Pipe(duplex=False)
+    # The safe path keeps a student's random.py in the current folder from being imported in place of Python's.
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
+        _environment(SET | {"PYTHONSAFEPATH": "1"}),
+    ):
+        os.chmod(scratch, 0o711)
+        pool = ProcessPoolExecutor(count, context, _prepare, (lifeline, scratch, preload))
+        try:
+            yield pool
+        finally:
+            our_end.close()
+            pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _environment(settings: dict[str, str]) -> Iterator[None]:
+    before = dict(os.environ)
+    os.environ.update(settings)
+    try:
+        yield
+    finally:
+        os.environ.clear()
+        os.environ.update(before)
+
+
+def _prepare(lifeline: Connection, scratch: str, preload: list[str]) -> None:
+    """Leave nothing of the instructor's for a child to inherit: no environment, arguments or folder."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for name in set(os.environ) - KEPT - set(SET):
+        del os.environ[name]
+    os.environ.update(PATH=os.defpath, TMPDIR=scratch, PYTHONUTF8="1")
+    sys.argv = sys.argv[:1]
+    tempfile.tempdir = scratch
+    multiprocessing.set_forkserver_preload(preload)
+    threading.Thread(target=_end_with, args=(lifeline,), daemon=True).start()
+
+
+def _end_with(lifeline: Connection) -> None:
+    """Wait until the command closes its end, or dies."""
+    with suppress(EOFError, OSError):
+        lifeline.recv_bytes()
+    descendants = psutil.Process().children(recursive=True)
+    for descendant in descendants:
+        with suppress(psutil.Error):
+            descendant.kill()
+    psutil.wait_procs([d for d in descendants if d.is_running() and d.ppid() == os.getpid()], timeout=1)
+    os._exit(0)
