@@ -99,15 +99,17 @@ def constant_ratio(e: Evidence) -> Diagnosis | None:
 
 
 def truncates(e: Evidence) -> Diagnosis | None:
-    failures = [a for a in e.focus if a.wrong and a.fits and not broke(a.outcome)]
-    if failures and all(a.batch.dtype.kind == "i" for a in e.focus if a.wrong):
-        message = (
-            "Your function is right for floats, but loses its fractions when the input holds integers. An array made "
-            "with `zeros_like`, `empty_like` or `copy` has the input's integer dtype. Convert to float first."
-        )
-        if all((a.got * len(a.batch)).round(9).tolist() == (a.got * len(a.batch)).round().tolist() for a in failures):
-            return e.found("Stores fractions in an integer array", message)
-    return None
+    failures = [a for a in e.focus if a.wrong]
+    if not failures or not all(a.fits and not broke(a.outcome) for a in failures):
+        return None
+    cut_off = all((a.got == np.trunc(a.expected)).all() for a in failures)
+    # The fractions may also be lost before a division by N.
+    whole = all(a.batch.dtype.kind == "i" and not ((a.got * len(a.batch)).round(9) % 1).any() for a in failures)
+    message = (
+        "The fractions are lost, as when floats are stored in an integer array. An array made with `zeros_like`, "
+        "`empty_like` or `copy` keeps its model's dtype, which may be integer. Make it a float array."
+    )
+    return e.found("Stores fractions in an integer array", message) if cut_off or whole else None
 
 
 def does_one_row(e: Evidence) -> Diagnosis | None:
@@ -152,6 +154,7 @@ CONDITIONS: dict[str, tuple[Callable[[np.ndarray], object], str]] = {
         lambda z: len(z) in (1, z.shape[1]),
         "Somewhere rows and columns are mixed up. Print the shapes of your intermediate arrays.",
     ),
+    "for two rows": (lambda z: len(z) == 2, "Is a 2 written into it? Take the number from the input's shape."),
     "for three classes": (lambda z: z.shape[1] == 3, "Is a 3 written into it? Take the number from the input's shape."),
     "for two classes": (lambda z: z.shape[1] == 2, "It must work for any number of classes."),
     "for more than one row": (lambda z: len(z) > 1, "A batch of one row is still a batch."),
@@ -216,10 +219,8 @@ def observed(e: Evidence) -> Diagnosis:
 
 
 def _brief(arg: object) -> str:
-    if isinstance(arg, np.ndarray):
-        return (
-            str(arg.round(4).tolist() if arg.dtype.kind == "f" else arg.tolist())
-            if arg.size <= 9
-            else f"an array of shape {arg.shape}"
-        )
-    return str(getattr(arg, "__name__", arg))
+    if not isinstance(arg, np.ndarray):
+        return str(arg.__doc__ if callable(arg) else arg)
+    if arg.size > 9:
+        return f"an array of shape {arg.shape}"
+    return " ".join(np.array2string(arg, separator=", ", formatter={"float_kind": "{:.5g}".format}).split())

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..checking.evidence import like
+from ..checking.evidence import like, when
 from ..checking.exercise import Array, Exercise, relative
 from ..checking.symptoms import has_floor
 from ..reference import log_softmax, logsumexp, softmax
@@ -128,12 +128,16 @@ MASKED_SOFTMAX = Exercise(
                 lambda z, ok: np.exp(z - top(z)) * ok / total(np.exp(z - top(z)) * ok),
             ],
         ),
-        like(
+        when(
             "Masks too late, hidden",
-            "A forbidden class still decides the shift, so the allowed weights underflow to 0. An epsilon or "
-            "`nan_to_num` hides the 0/0, but the row is still wrong. Mask before the maximum is taken.",
-            lambda z, ok: softmax(z) * ok / total(softmax(z) * ok),
-            hidden=True,
+            "When a forbidden score is far above the others, your whole row is 0. That class still decides the shift, "
+            "and an epsilon or `nan_to_num` only hides the 0/0. Mask before the maximum is taken.",
+            lambda e: (
+                not any(a.wrong for a in e.ordinary)
+                and any(
+                    a.fits and a.batch.shape == (1, 2) and not a.got.any() for a in e.focus if a.batch.dtype.kind == "f"
+                )
+            ),
         ),
         like(
             "Does not renormalise",
@@ -143,7 +147,7 @@ MASKED_SOFTMAX = Exercise(
         like(
             "Sets the score to zero",
             "Forbidden scores are set to 0, but exp(0) is 1: an ordinary weight. Which score has a weight of 0?",
-            lambda z, ok: softmax(z * ok),
+            [lambda z, ok: softmax(z * ok), lambda z, ok: softmax(z * ok) * ok / total(softmax(z * ok) * ok)],
         ),
         like(
             "Masks with a finite number",
@@ -152,6 +156,7 @@ MASKED_SOFTMAX = Exercise(
             [
                 *(lambda z, ok, low=low: softmax(np.where(ok, z, low)) for low in (-1e9, -1e3, -999, -100)),
                 lambda z, ok: softmax(z - 1e9 * ~ok),
+                lambda z, ok: softmax(np.where(ok, z, z.min() - 1000)),
             ],
         ),
         like(

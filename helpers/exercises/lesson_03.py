@@ -40,6 +40,11 @@ LOG_SOFTMAX = Exercise(
             MIXED_SHIFT,
             [lambda z: log_softmax(z) + top(z), lambda z: log_softmax(z) - top(z)],
         ),
+        like(
+            "Does not normalise",
+            "These are only the shifted scores. The log of the softmax's denominator is still to be subtracted.",
+            lambda z: z - top(z),
+        ),
         like("No logarithm", "These are the probabilities; the exercise asks for their logarithms.", softmax),
         like(
             "Subtracts the sum, not its log",
@@ -237,6 +242,12 @@ CROSS_ENTROPY = Exercise(
             "label's probability counts.",
             lambda z, y: -np.log(np.where(_hot(z, y), softmax(z), 1 - softmax(z))).sum() / len(y),
         ),
+        like(
+            "One-hot as wide as the largest label",
+            "Your one-hot takes its width from the labels, so it is too narrow when the last class does not occur in "
+            "the batch. Take the number of classes from the logits' shape.",
+            lambda z, y: -(one_hot(y, y.max() + 1) * log_softmax(z)).sum() / len(y),
+        ),
         *wrong_softmax(_from_p),
         *wrong_shift(lambda s, y: -pick(_log_p(s), y).mean(), lambda s, y: _from_p(naive(s), y)),
     ],
@@ -292,6 +303,11 @@ SOFT_CROSS_ENTROPY = Exercise(
             "You apply softmax to the targets. They are probabilities already.",
             lambda z, t: soft_cross_entropy(z, softmax(t)),
         ),
+        like(
+            "KL divergence",
+            "You subtract the targets' own entropy, which gives the KL divergence. Only ln p is weighted here.",
+            lambda z, t: soft_cross_entropy(z, t) + (t * np.log(np.where(t > 0, t, 1))).sum() / len(t),
+        ),
         *wrong_softmax(_soft_from_p),
         *wrong_shift(lambda s, t: -(t * _log_p(s)).sum() / len(s), lambda s, t: _soft_from_p(naive(s), t)),
     ],
@@ -324,6 +340,11 @@ FILTER_LOSS = Exercise(
             lambda z, y, b: cross_entropy(softmax(z + b), y),
         ),
         like("Log of a probability", LOG_OF_ZERO, lambda z, y, b: _from_p(softmax(z + b), y)),
+        like(
+            "Bias meets the rows",
+            "You turn the bias into a column, which gives one to each message. There is one for each class.",
+            lambda z, y, b: cross_entropy(z + b[:, None], y),
+        ),
         like("Ignores the bias", "The bias has no effect on your loss.", lambda z, y, b: cross_entropy(z, y)),
         like(
             "Subtracts the bias", "The bias is subtracted; it should be added.", lambda z, y, b: cross_entropy(z - b, y)

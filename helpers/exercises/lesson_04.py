@@ -171,6 +171,16 @@ def _wrong_signal(targets: Callable[[Array, Array], Array]) -> list[Rule]:
             [having(lambda p, t: p / len(p) - t), having(lambda p, t: p - t / len(p))],
         ),
         like(
+            "Divides inside the loop",
+            "You divide the whole array by N inside the loop, so it is divided again for every row. Divide once, "
+            "after it.",
+            having(
+                lambda p, t: (
+                    (p / len(p) ** np.arange(len(p))[:, None] - t) / len(p) ** np.arange(len(p), 0.0, -1)[:, None]
+                )
+            ),
+        ),
+        like(
             "Averages the rows together",
             "You average or sum the rows into one. Every score has its own slope, so the result keeps the logits' "
             "shape: divide by N without reducing.",
@@ -188,9 +198,10 @@ def _wrong_signal(targets: Callable[[Array, Array], Array]) -> list[Rule]:
             having(lambda p, t: (p + t) / len(p)),
         ),
         like(
-            "Only the label's entry",
-            "Only the label's entry is filled in; the other classes get 0. Their scores are in the softmax's sum too, "
-            "so each has a slope.",
+            "Only the target's entry",
+            "Classes with a target of 0 get a slope of 0, so only the label's entry is filled in. But every score "
+            "is in "
+            "the softmax's sum, so each one has a slope.",
             having(lambda p, t: t * (p - 1) / len(p)),
         ),
         like(

@@ -5,7 +5,7 @@ from functools import reduce
 
 import numpy as np
 
-from ..checking.evidence import Rule, like
+from ..checking.evidence import Rule, like, when
 from ..checking.exercise import Args, Array, Exercise, Property, relative
 from ..reference import ambiguity, can, softmax
 from . import Lesson
@@ -52,12 +52,14 @@ NORMALIZE_COLUMNS = Exercise(
             "You divide each column by its maximum, not by its sum.",
             lambda m: m / m.max(axis=0),
         ),
-        like(
-            "Treats a tiny column as zero",
-            "A column with a tiny sum no longer sums to 1. An epsilon, a floor or `isclose` treats small as zero, but "
-            "CAN's powers do make columns this small. Only a sum of exactly 0 is special.",
-            lambda m: m / np.maximum(m.sum(axis=0), 1e-30),
-            where=lambda m: m.sum(axis=0).min() == 2e-100,
+        when(
+            "Treats a small sum as zero",
+            "A column with a small sum no longer sums to 1. An epsilon, a floor or `isclose` guards against more than "
+            "zero, and CAN's powers do make columns tiny. Only a sum of exactly 0 is special.",
+            lambda e: (
+                not any(a.wrong for a in e.ordinary)
+                and any(a.fits and a.batch.min() == 1e-12 and a.got[::2].sum() < 0.99 for a in e.attempts)
+            ),
         ),
     ],
     hints=[
@@ -97,6 +99,11 @@ _ROUNDS: list[tuple[str, str, list[Round]]] = [
             lambda m, q, a: shares((normalize_columns(m) * q) ** a),
             lambda m, q, a: shares(m**a / m.sum(axis=0) * q),
         ],
+    ),
+    (
+        "Raises the prior to alpha",
+        "The prior is raised to the power `alpha` too. Only the stack's entries are.",
+        [lambda m, q, a: can_round(m, q**a, a)],
     ),
     (
         "Does not normalise the rows",
@@ -173,8 +180,8 @@ AMBIGUITY = Exercise(
     mistakes=[
         like(
             "Uses only k = C",
-            "You use only the entropy of the whole row. A tie between two classes then looks confident when a third "
-            "is near 0. Try every k from 2 to C, and keep the largest.",
+            "You get the entropy of the whole row over ln C, so a tie between two classes looks confident when a third "
+            "is near 0. Either only k = C is tried, or every k's entropy is divided by ln C instead of its own ln k.",
             lambda p: _over_k(p, _evenness)[-1],
         ),
         like(
@@ -204,6 +211,17 @@ AMBIGUITY = Exercise(
                 lambda p: _over_k(p, _evenness, False).max(axis=0),
                 lambda p: _over_k(np.sort(p), _evenness, False).max(axis=0),
             ],
+        ),
+        like(
+            "Reverses the rows",
+            "`[::-1]` on its own reverses the rows. It is the columns, axis 1, that must go from largest to smallest.",
+            lambda p: _over_k(np.sort(p)[::-1], _evenness, False).max(axis=0),
+        ),
+        when(
+            "Starts at k = 1",
+            "Every result is NaN, even with no zeros in the input. Does k start at 1? Then you divide by ln 1, "
+            "which is 0.",
+            lambda e: all(a.fits and np.isnan(a.got).all() for a in e.ordinary),
         ),
         like(
             "Does not take the largest",

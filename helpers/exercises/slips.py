@@ -33,8 +33,8 @@ _HEADROOM = "Only the row's maximum guarantees that no exponent is above 0 and t
 _SHIFTS: list[tuple[str, str, list[Step]]] = [
     (
         "No shift",
-        "The raw scores are exponentiated with no shift, so exp overflows to infinity above about 709, and a row "
-        "below about −745 underflows to 0/0. Shift each row by its own maximum first.",
+        "The scores reach exp with no shift, or none that follows their size. So exp overflows to infinity above about "
+        "709, and a row below about −745 underflows to 0/0. Subtract each row's maximum (its value, not its position).",
         [lambda z: z],
     ),
     (
@@ -120,8 +120,9 @@ def _sigmoid(z: Array) -> Array:
 
 
 KEEPDIMS = (
-    "A row maximum or row sum has shape (N,), so broadcasting lines it up with the columns instead of the rows. "
-    "That is an error on most batches, and silently wrong on a square one. Keep it as an (N, 1) column: see `keepdims`."
+    "An array with one number per row, such as the row maxima or sums, has shape (N,), so broadcasting lines it up "
+    "with the columns. That is an error on most batches, and silently wrong on a square one. It needs to be an (N, 1) "
+    "column: see `keepdims`, or `[:, None]`."
 )
 _SOFTMAXES: list[tuple[str, str, list[Step]]] = [
     (
@@ -162,6 +163,11 @@ _SOFTMAXES: list[tuple[str, str, list[Step]]] = [
         "You divide the exponentials by the sum of the raw scores. The denominator must be the sum of those same "
         "exponentials, or the row does not sum to 1.",
         [lambda z: np.exp(z) / total(z), lambda z: _weights(z) / total(z), lambda z: _weights(z) / total(z - top(z))],
+    ),
+    (
+        "Sums before the exponential",
+        "Your denominator is the exponential of the sum. It must be the sum of the exponentials.",
+        [lambda z: np.exp(z) / np.exp(total(z)), lambda z: _weights(z) / np.exp(total(z - top(z)))],
     ),
     (
         "Shifts only half of the fraction",

@@ -4,5 +4,5 @@ from .charts import curves
 from .lesson_01 import batch_picture, temperature_triangle, three_scores
 from .lesson_02 import common_shift, smooth_maximum
 from .lesson_03 import betting_game, cost_curve, loss_against_margin
-from .lesson_04 import descent_race, gradient_bars, step_size
+from .lesson_04 import averaged_twice, descent_race, gradient_bars, step_size
 from .lesson_05 import can_steps, can_triangle

@@ -4,14 +4,10 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from .live import figure
-from .style import COLOURS, DASHES
+from .parts import plot_curves
 
 
 @figure()
 def curves(canvas: Figure, named: dict[str, ArrayLike], x: str, y: str) -> None:
     """Up to three curves."""
-    axes = canvas.subplots()
-    for (name, values), colour, dash in zip(named.items(), COLOURS, DASHES, strict=False):
-        axes.plot(values, dash, color=colour, label=name)
-    axes.set(xlabel=x, ylabel=y, ylim=(0, None))
-    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    plot_curves(canvas.subplots(), named, x, y)

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from ..reference import softmax
 from .live import Update, figure, slider, stops
 from .parts import label, line
-from .style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED
+from .style import BLUE, GREY, INK, ORANGE, PURPLE, RED
 
 MARGINS = [0, 1, 2, 5, 10, 20, 25, 30, 50, 100, 200, 400, 600, 700, 745, 746, 800, 900, 1000]
 
@@ -56,29 +56,24 @@ def loss_against_margin(canvas: Figure) -> Update:
 @figure(
     uses="cross_entropy",
     truth=slider("true rate", 0.7, 0.05, 0.95, 0.05),
-    bet=slider("your bet", 0.95, 0.01, 0.99, 0.01),
+    bet=slider("your bet", 0.95, 0.05, 0.95, 0.01),
 )
 def betting_game(canvas: Figure) -> Update:
     """The average loss over 20 messages against the probability that you bet on phishing. The curve is lowest where the
     bet equals the true rate of phishing, 0.7 at the start. Bolder and more timid bets both cost more."""
     axes = canvas.subplots()
     curve = line(axes, color=BLUE)
-    honest = line(axes, "*", color=GREEN, markeredgecolor=INK, markersize=15, label="betting the true rate")
     yours = line(axes, "o", color=RED, markeredgecolor=INK, markersize=8, label="your bet")
-    axes.set(xlim=(0, 1), ylim=(0, 4.6), xlabel="probability that you bet on phishing", ylabel="average loss")
+    axes.set(xlim=(0, 1), ylim=(0, 3.1), xlabel="probability that you bet on phishing", ylabel="average loss")
     axes.legend(loc="upper center", ncols=2)
     axes.grid(color=GREY, alpha=0.2)
 
     def update(cross_entropy: Callable, truth: float, bet: float) -> str:
         labels = (np.arange(20) < round(20 * truth)).astype(int)
-        best, paid = (cross_entropy(np.log([[1 - p, p]] * 20), labels) for p in (truth, bet))
+        paid = cross_entropy(np.log([[1 - bet, bet]] * 20), labels)
         bets = np.linspace(0.01, 0.99, 99)
         curve.set_data(bets, -truth * np.log(bets) - (1 - truth) * np.log(1 - bets))
-        honest.set_data([truth], [best])
         yours.set_data([bet], [paid])
-        return (
-            f"{labels.sum()} of the 20 messages are phishing. You pay {paid:.3f} a message; the honest bet pays "
-            f"{best:.3f}."
-        )
+        return f"{labels.sum()} of the 20 messages are phishing. You pay {paid:.3f} a message."
 
     return update

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from ..checking.exercise import Array
 from ..reference import cross_entropy, logit_gradient, softmax
 from .live import Update, figure, menu, slider
-from .parts import Bars, label, line, listed, on_triangle, score_sliders, triangle
+from .parts import Bars, label, line, listed, on_triangle, plot_curves, score_sliders, triangle
 from .style import BLUE, CLASSES, INK, ORANGE
 
 STEPS = 30
@@ -112,3 +112,16 @@ def step_size(canvas: Figure) -> Update:
         return f"Measured: {listed(found, '.8f')}. Exact: {listed(exact, '.8f')}."
 
     return update
+
+
+@figure()
+def averaged_twice(canvas: Figure) -> None:
+    """Two loss curves over 60 steps, both starting at ln 3. Averaged once, the loss drops fast, to 0.049. Averaged
+    twice, it creeps down to 0.710."""
+    y, losses = np.arange(20) % 3, {}
+    for name, rate in [("averaged once", 5), ("averaged twice", 5 / len(y))]:
+        z = [np.zeros((len(y), 3))]
+        for _ in range(60):
+            z.append(z[-1] - rate * logit_gradient(z[-1], y))
+        losses[name] = [cross_entropy(scores, y) for scores in z]
+    plot_curves(canvas.subplots(), losses, "step", "loss")

@@ -1,6 +1,6 @@
 """Pieces that several figures are made of."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from ..checking.exercise import Array
 from .live import Control, slider
-from .style import CLASSES, COLOURS, GREY, INK
+from .style import CLASSES, COLOURS, DASHES, GREY, INK
 
 CORNERS = np.array([[0, 0], [1, 0], [0.5, np.sqrt(3) / 2]])
 
@@ -79,3 +79,10 @@ def table(
             axes.fill(x + j + np.array([0, 1, 1, 0]), y - i - np.array([0, 0, 1, 1]), fc=colour, ec="white", lw=2)
             cells.append(axes.text(x + j + 0.5, y - i - 0.5, str(text), ha="center", va="center", **options))
     return cells
+
+
+def plot_curves(axes: Axes, named: Mapping[str, ArrayLike], x: str, y: str) -> None:
+    for (name, values), colour, dash in zip(named.items(), COLOURS, DASHES, strict=False):
+        axes.plot(values, dash, color=colour, label=name)
+    axes.set(xlabel=x, ylabel=y, ylim=(0, None))
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
