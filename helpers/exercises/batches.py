@@ -98,3 +98,9 @@ def soft_targets(z: Array, y: Array) -> Array:
     """Rows of probabilities that favour the label; with three classes or more, one class gets exactly 0."""
     classes = z.shape[1]
     return shares(np.array([3, 1, 0, *[0.5] * classes])[(np.arange(classes) - y[:, None]) % classes])
+
+
+def filled(z: Array, *shape: int) -> Array:
+    """Unremarkable numbers between -1 and 1, which depend on z and on the shape."""
+    phase = z.sum() + len(shape) + shape[0]
+    return np.sin(phase + 1.7 * np.arange(1, np.prod(shape) + 1) ** 1.5).reshape(shape).round(2)

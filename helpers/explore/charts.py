@@ -1,13 +1,34 @@
 """Plain charts of numbers that a lesson has computed. Each call gives its own `caption`."""
 
+from typing import Any
+
+import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from .live import figure
 from .parts import plot_curves
+from .style import COLOURS, INK, MARKERS
 
 
 @figure()
-def curves(canvas: Figure, named: dict[str, ArrayLike], x: str, y: str) -> None:
-    """Up to three curves."""
-    plot_curves(canvas.subplots(), named, x, y)
+def curves(canvas: Figure, named: dict[str, ArrayLike], x: str, y: str, every: int = 1) -> None:
+    """Up to three curves, with a value for every so many steps."""
+    plot_curves(canvas.subplots(), named, x, y, every)
+
+
+@figure(height=3.1)
+def spread(canvas: Figure, groups: dict[str, dict[str, ArrayLike]], x: str) -> None:
+    """A dot for each split and a bar at their mean, for up to three methods in each group."""
+    axes = canvas.subplots()
+    for row, methods in enumerate(groups.values()):
+        for k, (name, values) in enumerate(methods.items()):
+            at = row + (k - (len(methods) - 1) / 2) * 0.32
+            style: dict[str, Any] = {"color": COLOURS[k], "alpha": 0.6, "label": None if row else name}
+            axes.plot(values, np.full(np.size(values), at), MARKERS[k], **style)
+            axes.plot(np.mean(np.asarray(values)), at, "|", color=INK, markersize=16, markeredgewidth=2)
+    axes.plot([], [], "|", color=INK, markersize=12, markeredgewidth=2, label="mean")
+    axes.set_yticks(range(len(groups)), list(groups))
+    axes.set(xlabel=x, ylim=(len(groups) - 0.5, -0.5))
+    axes.grid(axis="x", alpha=0.3)
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from ..checking.exercise import Array
 from .live import Control, slider
-from .style import CLASSES, COLOURS, DASHES, GREY, INK
+from .style import CLASSES, COLOURS, DASHES, GREEN, GREY, INK
 
 CORNERS = np.array([[0, 0], [1, 0], [0.5, np.sqrt(3) / 2]])
 
@@ -36,11 +36,13 @@ def listed(values: ArrayLike, form: str = ".3f") -> str:
 
 
 class Bars:
-    """One bar for each class, with its value written above it."""
+    """Three bars, one for each class unless they are named otherwise, with their values written above."""
 
-    def __init__(self, axes: Axes, title: str, low: float, high: float, form: str = ".3f") -> None:
+    def __init__(
+        self, axes: Axes, title: str, low: float, high: float, form: str = ".3f", names: Sequence[str] = CLASSES
+    ) -> None:
         self.low, self.high, self.form = low, high, form
-        self.bars = axes.bar(CLASSES, [0, 0, 0], color=COLOURS, width=0.7, animated=True)
+        self.bars = axes.bar(names, [0, 0, 0], color=COLOURS if names is CLASSES else GREEN, width=0.7, animated=True)
         self.labels = [label(axes, x, 0, va="bottom") for x in range(3)]
         axes.axhline(0, color=GREY, linewidth=0.8)
         axes.set(title=title, ylim=(low, high + (high - low) * 0.13))
@@ -81,8 +83,8 @@ def table(
     return cells
 
 
-def plot_curves(axes: Axes, named: Mapping[str, ArrayLike], x: str, y: str) -> None:
+def plot_curves(axes: Axes, named: Mapping[str, ArrayLike], x: str, y: str, every: int = 1) -> None:
     for (name, values), colour, dash in zip(named.items(), COLOURS, DASHES, strict=False):
-        axes.plot(values, dash, color=colour, label=name)
+        axes.plot(every * np.arange(np.size(values)), values, dash, color=colour, label=name)
     axes.set(xlabel=x, ylabel=y, ylim=(0, None))
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
