@@ -37,7 +37,7 @@ def at_least_one(expected: Array, *args: Any) -> Array:
 
 def relative(expected: Array, *args: Any) -> Array:
     """Errors are relative, down to where right methods differ in how they underflow."""
-    return np.maximum(abs(expected), 1e-200)
+    return np.maximum(abs(expected), 1e-250)
 
 
 @dataclass(frozen=True, eq=False)

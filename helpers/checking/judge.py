@@ -96,13 +96,15 @@ def _rules(e: Evidence) -> Iterator[Rule]:
     yield from e.exercise.mistakes
     yield from (symptoms.does_one_row, contract.wrong_shape, contract.reads_variable, symptoms.constant_ratio)
     yield from (_rescaled_mistake, symptoms.truncates, symptoms.slightly_off, contract.changes_input)
-    yield symptoms.right_only_when
+    yield from (symptoms.loses_tiny_values, symptoms.carries_over_rows, symptoms.right_only_when, symptoms.overflows)
     if not any(a.outcome.shapes for a in e.focus):
         yield contract.wrong_type
 
 
 def _rescaled_mistake(e: Evidence) -> Diagnosis | None:
     """A known mistake, made together with a wrong sign or average."""
+    if not any(a.wrong for a in e.ordinary):
+        return None
     return next(filter(None, (rule(e, rescaled=True) for rule in e.exercise.mistakes if isinstance(rule, like))), None)
 
 

@@ -65,9 +65,9 @@ def _probe_namespace(result: Run, watcher: "_Watcher", function: Function, input
             with _swapped(namespace, name, None):
                 if _differ(_call_each(function, inputs[:1])[0], result.again):
                     result.reads[name] = isinstance(value, ndarray)
-        elif name in earlier and callable(value) and value is not earlier[name].solution:
+        elif name in earlier and watcher.saw(value) and value is not earlier[name].solution:
             helper = earlier[name]
-            own, _ = _observe(helper, value, [case.args for case in cases(helper)])
+            own, _ = _observe(helper, namespace[name], [case.args for case in cases(helper)])
             with _swapped(namespace, name, helper.solution):
                 result.mended[name] = _call_each(function, inputs)
             result.helpers[name] = own
@@ -105,6 +105,10 @@ class _Watcher:
     def __exit__(self, *_: object) -> None:
         sys.setprofile(self.previous if callable(self.previous) else None)
 
+    def saw(self, function: object) -> bool:
+        """Was it called? A name in the code may be a mere attribute, as in `reference.softmax`."""
+        return getattr(function, "__code__", None) in self.seen
+
     def notice(self, frame: FrameType, event: str, _: object) -> None:
         if event != "call" or (code := frame.f_code) in self.seen:
             return
@@ -114,7 +118,7 @@ class _Watcher:
             self.borrowed = f"{frame.f_globals['__name__'].partition('.')[0]}.{code.co_name}"
             if self.spoil:
                 first = code.co_varnames[0]
-                frame.f_locals[first] = 0.5 * frame.f_locals[first]
+                frame.f_locals[first] = 0.5 * frame.f_locals[first] + 1
             return
         self.seen.add(code)
 

@@ -9,7 +9,10 @@ from .evidence import ROUGH, Attempt, Diagnosis, Evidence, broke, distance
 
 
 def _nearly_right(e: Evidence, within: float) -> bool:
-    return all(a.fits and abs(a.got - a.expected).max() <= within for a in e.ordinary)
+    """On ordinary input, where the expected values have fractions to lose."""
+    return any((a.expected % 1).any() for a in e.ordinary) and all(
+        a.fits and abs(a.got - a.expected).max() <= within for a in e.ordinary
+    )
 
 
 def rounds(e: Evidence) -> Diagnosis | None:
@@ -100,7 +103,7 @@ def constant_ratio(e: Evidence) -> Diagnosis | None:
 
 def truncates(e: Evidence) -> Diagnosis | None:
     failures = [a for a in e.focus if a.wrong]
-    if not failures or not all(a.fits and not broke(a.outcome) for a in failures):
+    if not failures or not all(a.fits and not broke(a.outcome) and (a.expected % 1).any() for a in failures):
         return None
     cut_off = all((a.got == np.trunc(a.expected)).all() for a in failures)
     # The fractions may also be lost before a division by N.
@@ -134,6 +137,42 @@ def _only_row_is_right(a: Attempt, row: int) -> bool:
     return a.wrong and untouched and np.allclose(got[row], wanted[row])
 
 
+def carries_over_rows(e: Evidence) -> Diagnosis | None:
+    batches = [a for a in e.ordinary if a.case.expected.shapes == [list(a.batch.shape)] and len(a.batch) > 1]
+    right = [np.isclose(a.got, a.expected).reshape(a.batch.shape) for a in batches if a.fits]
+    if len(right) < 4 or not all(rows[0].all() for rows in right) or np.mean([rows[-1].all() for rows in right]) > 0.3:
+        return None
+    message = (
+        "The first row is always right and later rows are not, so a row depends on the ones before it. Is a total or "
+        "a buffer set up once, outside your loop, instead of afresh for each row?"
+    )
+    return e.found("Carries something over between rows", message, batches)
+
+
+def loses_tiny_values(e: Evidence) -> Diagnosis | None:
+    if not any(a.wrong for a in e.focus) or not all(a.fits and abs(a.got - a.expected).max() < 1e-7 for a in e.focus):
+        return None
+    message = (
+        "Large values are right, but tiny ones lose their digits or become 0. That happens when small terms are cut "
+        "off at a threshold, or a small probability is found by subtracting from 1. Compute each one directly."
+    )
+    return e.found("Loses tiny values", message)
+
+
+def overflows(e: Evidence) -> Diagnosis | None:
+    failures = [a for a in e.focus if a.wrong]
+    if not failures or not all(abs(a.batch).max() > 300 and not a.outcome.error for a in failures):
+        return None
+    if broken := [a for a in failures if broke(a.outcome)]:
+        message = (
+            "Your function is right for moderate scores, but very large or very negative ones give NaN or infinity: "
+            "something overflows or underflows. Is every row always shifted by its own true maximum? Is a probability "
+            "that has rounded to 0 divided by, or put into a log?"
+        )
+        return e.found("Overflows or underflows", message, broken)
+    return None
+
+
 def ignores_input(e: Evidence) -> Diagnosis | None:
     if e.ordinary[0].outcome.values and all(a.outcome.values == e.ordinary[0].outcome.values for a in e.ordinary):
         message = "Your function returns the same numbers whatever it is given. Compute them from its arguments."
@@ -154,7 +193,6 @@ CONDITIONS: dict[str, tuple[Callable[[np.ndarray], object], str]] = {
         lambda z: len(z) in (1, z.shape[1]),
         "Somewhere rows and columns are mixed up. Print the shapes of your intermediate arrays.",
     ),
-    "for two rows": (lambda z: len(z) == 2, "Is a 2 written into it? Take the number from the input's shape."),
     "for three classes": (lambda z: z.shape[1] == 3, "Is a 3 written into it? Take the number from the input's shape."),
     "for two classes": (lambda z: z.shape[1] == 2, "It must work for any number of classes."),
     "for more than one row": (lambda z: len(z) > 1, "A batch of one row is still a batch."),
@@ -170,10 +208,17 @@ CONDITIONS: dict[str, tuple[Callable[[np.ndarray], object], str]] = {
 def right_only_when(e: Evidence) -> Diagnosis | None:
     """One feature of the batch separates the right results from the wrong ones."""
     moderate = [a for a in e.attempts if a in e.focus or abs(a.batch).max() < 30]
+    if len(moderate) < 15:  # too few to tell a pattern from chance
+        return None
     for condition, (holds, advice) in CONDITIONS.items():
         inside = [a for a in moderate if holds(a.batch)]
         outside = [a for a in moderate if not holds(a.batch)]
-        if inside and outside and not any(a.wrong for a in inside) and np.mean([a.wrong for a in outside]) > 0.8:
+        if (
+            len(inside) > 1
+            and len(outside) > 1
+            and not any(a.wrong for a in inside)
+            and np.mean([a.wrong for a in outside]) > (0.8 if len(inside) < 7 else 0.5)
+        ):
             return e.found(f"Right only {condition}", f"Your function is right only {condition}. {advice}")
     return None
 
@@ -186,7 +231,7 @@ def slightly_off(e: Evidence) -> Diagnosis | None:
     gaps = np.concatenate([(a.got - a.expected)[abs(a.got - a.expected) > 1e-15] for a in e.ordinary])
     if gaps.size > 5 and ((gaps > 0).all() or (gaps < 0).all()):
         message = (
-            f"{digits}, and is always a little too {'large' if gaps[0] > 0 else 'small'}. That is the mark of an "
+            f"{digits}, and is always a little too {'large' if gaps[0] > 0 else 'small'}. The usual cause is an "
             "epsilon added inside a log or to a denominator. It changes every result, and is not needed here."
         )
         return e.found("Adds an epsilon", message, e.ordinary)
@@ -208,14 +253,17 @@ def observed(e: Evidence) -> Diagnosis:
     shown = ", ".join(
         f"{name} = {_brief(arg)}" for name, arg in zip(e.exercise.parameters, example.case.args, strict=True)
     )
-    at = int(np.nan_to_num(abs(example.got - example.expected), nan=np.inf).argmax()) if example.fits else None
-    gap = (
-        "is not the expected one"
-        if at is None
-        else f"has {example.got[at]:.10g} where {example.expected[at]:.10g} is expected"
-    )
     name = "Gives NaN or infinity" if broke(example.outcome) else "Other wrong result"
-    return e.found(name, f"{lead}Your result {gap}, for {shown}.", [example])
+    return e.found(name, f"{lead}{_largest_gap(example)}, for {shown}.", [example])
+
+
+def _largest_gap(a: Attempt) -> str:
+    if not a.fits:
+        return "Your result is not the expected one"
+    at = int(np.nan_to_num(abs(a.got - a.expected), nan=np.inf).argmax())
+    ends = np.cumsum([np.prod(shape) for shape in a.outcome.shapes])
+    whose = f"Array {np.sum(ends <= at) + 1} of your {len(ends)}" if len(ends) > 1 else "Your result"
+    return f"{whose} has {a.got[at]:.10g} where {a.expected[at]:.10g} is expected"
 
 
 def _brief(arg: object) -> str:

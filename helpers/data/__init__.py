@@ -60,10 +60,11 @@ def _rows(file: Path) -> Iterator[tuple[int, str, str]]:
             if number <= header_row or not any(cells) or [cell.casefold() for cell in cells] == header:
                 continue
             if any(cells[len(header) :]):
-                raise csv.Error(f"more columns than the header; put quotes around text that holds {separator!r}")
+                advice = f"Put quotes around a text that holds {separator!r}."
+                raise ValueError(f"{file.name}, row {number}, has more columns than the header. {advice}")
             yield number, cells[text], cells[label]
     except csv.Error as error:
-        raise ValueError(f"{file.name}, row {number}, or the one after, is not valid CSV: {error}.") from error
+        raise ValueError(f"{file.name}, row {number + 1}, is not valid CSV: {error}.") from error
 
 
 def _find_header(content: str) -> tuple[str, int, list[str]]:

@@ -19,8 +19,10 @@ SHAPES: list[Args] = [
     ([[0, np.log(2), 0]], [1]),
     ([[1.0, -1]], [1]),
     ([[2.0, 2, 0], [0, 0, 0]], [2, 0]),
+    ([[1.0, 3], [0.5, -1]], [0, 1]),
+    ([[0.75, 0.25, 0], [0.25, 0.25, 0.5]], [1, 2]),  # scores that happen to look like probabilities
     (np.sin(np.arange(120.0)).reshape(3, 40).tolist(), [39, 0, 17]),
-    (np.cos(np.arange(210.0)).reshape(70, 3).tolist(), [row * row % 3 for row in range(70)]),
+    (np.cos(np.arange(390.0)).reshape(130, 3).tolist(), [row * row % 3 for row in range(130)]),
 ]
 STORAGE = [
     ([[2, 1, 0], [0, 1, 3]], [1, 2]),
@@ -32,7 +34,10 @@ EXTREME = [
     ([[1000.0, 1001, 1000]], [0]),
     ([[-750.0, -750]], [1]),
     ([[-1000.0, -1001, -1003]], [2]),
+    ([[0.0, 1], [900, 902]], [0, 0]),
     ([[0.0, 0], [0, 750]], [0, 1]),
+    ([[-741.0, -743]], [0]),  # the raw exponentials have a few bits left
+    ([[709.5, 709.0]], [0]),  # they fit in a float, but their sum does not
     ([[1000.0, -1000], [-1000, 1000]], [1, 0]),
     ([[1000.0, -1000]], [1]),
     ([[800.0, 0, 0]], [0]),

@@ -246,7 +246,10 @@ CROSS_ENTROPY = Exercise(
             "One-hot as wide as the largest label",
             "Your one-hot takes its width from the labels, so it is too narrow when the last class does not occur in "
             "the batch. Take the number of classes from the logits' shape.",
-            lambda z, y: -(one_hot(y, y.max() + 1) * log_softmax(z)).sum() / len(y),
+            [
+                lambda z, y: -(one_hot(y, y.max() + 1) * log_softmax(z)).sum() / len(y),
+                lambda z, y: -((y[:, None] == np.unique(y)) * log_softmax(z)).sum() / len(y),
+            ],
         ),
         *wrong_softmax(_from_p),
         *wrong_shift(lambda s, y: -pick(_log_p(s), y).mean(), lambda s, y: _from_p(naive(s), y)),

@@ -125,7 +125,7 @@ def _wrong_signal(targets: Callable[[Array, Array], Array]) -> list[Rule]:
 
     def vanishes(e: Evidence) -> bool:
         failures = [a for a in e.focus if a.wrong and len(a.batch) == 1]
-        lost = [a for a in failures if a.fits and np.ptp(a.batch) > 700 and abs(a.got).max() < 1e-3]
+        lost = [a for a in failures if a.fits and 700 < np.ptp(a.batch) < 5000 and abs(a.got).max() < 1e-3]
         return len(lost) > 2 and all(np.ptp(a.batch) > 30 for a in failures)
 
     return [
@@ -184,7 +184,11 @@ def _wrong_signal(targets: Callable[[Array, Array], Array]) -> list[Rule]:
             "Averages the rows together",
             "You average or sum the rows into one. Every score has its own slope, so the result keeps the logits' "
             "shape: divide by N without reducing.",
-            [having(lambda p, t: (p - t).mean(axis=0)), having(lambda p, t: (p - t).sum(axis=0))],
+            [
+                having(lambda p, t: (p - t).mean(axis=0)),
+                having(lambda p, t: (p - t).sum(axis=0)),
+                having(lambda p, t: (p - t).mean(axis=0, keepdims=True)),
+            ],
         ),
         like(
             "Never subtracts the target",
@@ -269,7 +273,25 @@ LOGIT_GRADIENT = Exercise(
                 not a.batch.flags.c_contiguous and a.fits and a.got.min() > 0 for a in e.focus if a.inaccurate
             ),
         ),
+        when(
+            "Numerical estimate",
+            "Your gradient is right to only a few digits, and is 0 for huge scores, where a nudge is rounded away. "
+            "That is a numerical estimate by finite differences. The exercise asks for the exact formula.",
+            lambda e: (
+                all(0 < a.error < 1e-2 for a in e.ordinary)
+                and all(
+                    a.fits and a.got.any() == (abs(a.batch).max() < 1e50)
+                    for a in e.attempts
+                    if abs(a.expected).max() == 1
+                )
+            ),
+        ),
         *_wrong_signal(lambda z, y: one_hot(y, z.shape[1])),
+        like(
+            "Skips rows that are predicted rightly",
+            "Rows whose prediction is already right get no gradient. They still have a loss, and so a slope.",
+            lambda z, y: logit_gradient(z, y) * (z.argmax(axis=1) != y)[:, None],
+        ),
         like(
             "Divides by the number of distinct labels",
             "You divide by the number of distinct labels. The mean is over all N rows, repeated labels included.",

@@ -15,7 +15,7 @@ from .batches import Rng, filled, on_scores, one_hot
 def _linear_model(z: Array, y: Array) -> Args:
     """z serves as the features. There is one class more than features, except in a square batch."""
     classes = z.shape[1] + (len(z) != z.shape[1])
-    return z, y, filled(z, z.shape[1], classes), filled(z, classes)
+    return z, (y + 1) % classes, filled(z, z.shape[1], classes), filled(z, classes)
 
 
 def _with_signal(formula: Callable[[Array, Array], object]) -> Callable[..., object]:
@@ -98,7 +98,10 @@ def _with_rate(change: Callable[[float, int], float]) -> Callable[..., object]:
 
 TRAIN = Exercise(
     train,
-    on_scores(lambda z, y: (*_linear_model(z, y), 0.1 * (1 + y[0] % 2), 2 + len(y) % 3), extreme=False),
+    [
+        *on_scores(lambda z, y: (*_linear_model(z, y), 0.1 * (1 + y[0] % 2), 2 + len(y) % 3), extreme=False),
+        Property("Many small steps", [([[1.0, 2]], [0], [[0.0, 0], [0, 0]], [0.0, 0], 1e-6, 30)]),
+    ],
     points=3,
     uses=[PARAMETER_GRADIENTS],
     mistakes=[
@@ -194,6 +197,12 @@ CONFUSION_MATRIX = Exercise(
                 lambda y, p, c: confusion_matrix(y, p, max(y) + 1),
                 lambda y, p, c: confusion_matrix(y, p, len(set(y))),
             ],
+        ),
+        like(
+            "Pairs every label with every prediction",
+            "Every label is paired with every prediction, as two nested loops do. Each message has one of each: walk "
+            "through them together.",
+            lambda y, p, c: np.outer(np.bincount(y, minlength=c), np.bincount(p, minlength=c)),
         ),
         like(
             "Counts only the hits",

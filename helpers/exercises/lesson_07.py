@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..checking.evidence import Rule, like
+from ..checking.evidence import Rule, like, when
 from ..checking.exercise import Args, Array, Exercise, Property
 from ..reference import logit_gradient, softmax
 from ..reference.models import forward, network_gradients, relu_backward
@@ -20,6 +20,13 @@ def _network(z: Array) -> Args:
     units, classes = inputs + 2 * step, inputs + step
     # The offset keeps every unit clear of the ReLU's corner, where rounding would decide its slope.
     return filled(z, inputs, units), filled(z, units) + 0.00005, filled(z + 1, units, classes), filled(z + 1, classes)
+
+
+_ON_THE_CORNER = ([[1.0, 1]], [1], [[1.0, 1], [0, -1]], [0.0, 0], [[1.0, -1], [0, 1]], [0.0, 0])
+_BACKWARD = [
+    *on_scores(lambda z, y: (z, (y + 1) % len(_network(z)[-1]), *_network(z)), extreme=False),
+    Property("A unit at exactly 0", [_ON_THE_CORNER]),
+]
 
 
 def _relu(a: Array) -> Array:
@@ -148,12 +155,16 @@ def _before_the_relu(x: Array, y: Array, w1: Array, b1: Array, w2: Array, b2: Ar
 
 
 def _through_gates(model: Callable[[Back], Callable[..., object]]) -> list[Rule]:
-    return [like(name, message, [model(back) for back in backs]) for name, message, backs in _GATES]
+    at_zero = "A unit that stands at exactly 0 before the ReLU lets your signal through. It counts as off."
+    return [
+        when("Open at exactly 0", at_zero, lambda e: len(e.focus) == 1 and e.focus[0].fits),
+        *(like(name, message, [model(back) for back in backs]) for name, message, backs in _GATES),
+    ]
 
 
 NETWORK_GRADIENTS = Exercise(
     network_gradients,
-    on_scores(lambda z, y: (z, y, *_network(z)), extreme=False),
+    _BACKWARD,
     points=4,
     uses=[FORWARD, RELU_BACKWARD],
     mistakes=[
@@ -205,7 +216,7 @@ def _to_the_input(back: Back, through_w1: bool = True) -> Callable[..., Array]:
 
 INPUT_GRADIENT = Exercise(
     input_gradient,
-    on_scores(lambda z, y: (z, y, *_network(z)), extreme=False),
+    _BACKWARD,
     uses=[FORWARD, RELU_BACKWARD],
     mistakes=[
         *_through_gates(_to_the_input),

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..checking.evidence import like
+from ..checking.evidence import Evidence, like, when
 from ..checking.exercise import Args, Array, Exercise, Property, relative
 from ..reference import ambiguity, can, cross_entropy, softmax
 from . import Lesson
@@ -45,8 +45,8 @@ def _draw_binned(rng: Rng) -> Args:
     return softmax(z), y, int(rng.integers(4, 12))
 
 
-def _drops_certain_rows(p: Array, y: Array, bins: int) -> float:
-    kept = p.max(axis=1) < 1
+def _only_below(confidence: float, p: Array, y: Array, bins: int) -> float:
+    kept = p.max(axis=1) < confidence
     return calibration_error(p[kept], y[kept], bins) * kept.mean()
 
 
@@ -92,6 +92,12 @@ CALIBRATION_ERROR = Exercise(
             lambda p, y, bins: abs(p.max(axis=1) - (p.argmax(axis=1) == y)).mean(),
         ),
         like(
+            "Loses the last bin",
+            "The most confident predictions are left out. Your bins are numbered from 1, as `np.digitize` does, but "
+            "your loop counts from 0, or it stops one early.",
+            lambda p, y, bins: _only_below(1 - 1 / bins, p, y, bins),
+        ),
+        like(
             "Ignores bins",
             "You always use 10 bins, whatever `bins` says.",
             lambda p, y, bins: calibration_error(p, y, 10),
@@ -105,10 +111,8 @@ CALIBRATION_ERROR = Exercise(
             "Loses a confidence of 1",
             "A confidence of exactly 1 is left out, or gets a bin of its own. It belongs in the last bin.",
             [
-                _drops_certain_rows,
-                lambda p, y, bins: (
-                    _drops_certain_rows(p, y, bins) + np.mean((p.max(axis=1) == 1) & (p.argmax(axis=1) != y))
-                ),
+                lambda p, y, bins: _only_below(1, p, y, bins),
+                lambda p, y, bins: _only_below(1, p, y, bins) + np.mean((p.max(axis=1) == 1) & (p.argmax(axis=1) != y)),
             ],
         ),
         like(
@@ -263,22 +267,28 @@ def _draw_mixed(rng: Rng) -> Args:
     return softmax(z), shares(1 + 4 * rng.random(int(z.shape[1])), 0), rng.uniform(0.5, 0.9)
 
 
-def _reordered(p: Array, prior: Array, threshold: float) -> Array:
-    return apply_can(p, prior, threshold)[np.argsort(ambiguity(p) >= threshold, kind="stable")]
+def _only_reordered(e: Evidence) -> bool:
+    return all(a.fits and np.allclose(np.sort(a.got), np.sort(a.expected)) for a in e.focus)
 
 
 APPLY_CAN = Exercise(
     apply_can,
     [
         Property("Ordinary predictions", [([[0.5, 0.5], [0.1, 0.9]], [0.8, 0.2], 0.75)], _draw_mixed),
+        Property("Exactly at the threshold", [([[0.5, 0.5], [0.1, 0.9]], [0.8, 0.2], 1.0)]),
         Property("No uncertain row", [([[0.95, 0.05], [0.1, 0.9]], [0.8, 0.2], 0.75)]),
     ],
     mistakes=[
-        like(
+        when(
             "Changes the order of the rows",
-            "The right rows come back in the wrong order, confident ones first, so they no longer line up with their "
-            "labels. Each adjusted row must go back where it came from.",
-            _reordered,
+            "The right rows come back in the wrong order, so they no longer line up with their labels. Each adjusted "
+            "row must go back where it came from.",
+            _only_reordered,
+        ),
+        like(
+            "Misses the threshold itself",
+            "A row whose ambiguity equals the threshold is left alone. From the threshold up, a row is uncertain.",
+            lambda p, prior, threshold: apply_can(p, prior, threshold + 1e-9),
         ),
         like(
             "Changes nothing",
@@ -303,7 +313,7 @@ APPLY_CAN = Exercise(
         ),
     ],
     hints=[
-        "Try the draft on the example. Every row that it returns is right. What else could be wrong?",
+        "Try the draft on the example. Which example does row 0 of its result belong to?",
         "A boolean mask can stand on the left of `=` too, to write into just those rows.",
         "Copy the probabilities. Assign CAN's result to the copy's uncertain rows, and return the copy.",
     ],

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from .live import figure
 from .parts import plot_curves
-from .style import COLOURS, INK, MARKERS
+from .style import COLOURS, GREY, INK, MARKERS
 
 
 @figure()
@@ -19,11 +19,12 @@ def curves(canvas: Figure, named: dict[str, ArrayLike], x: str, y: str, every: i
 
 @figure(height=3.1)
 def spread(canvas: Figure, groups: dict[str, dict[str, ArrayLike]], x: str) -> None:
-    """A dot for each split and a bar at their mean, for up to three methods in each group."""
+    """In each group, a dot for each method and split, a line joining each split's dots, and a bar at each mean."""
     axes = canvas.subplots()
     for row, methods in enumerate(groups.values()):
-        for k, (name, values) in enumerate(methods.items()):
-            at = row + (k - (len(methods) - 1) / 2) * 0.32
+        heights = row + (np.arange(len(methods)) - (len(methods) - 1) / 2) * 0.4
+        axes.plot(np.array(list(methods.values())), heights, color=GREY, linewidth=0.7)
+        for k, ((name, values), at) in enumerate(zip(methods.items(), heights, strict=True)):
             style: dict[str, Any] = {"color": COLOURS[k], "alpha": 0.6, "label": None if row else name}
             axes.plot(values, np.full(np.size(values), at), MARKERS[k], **style)
             axes.plot(np.mean(np.asarray(values)), at, "|", color=INK, markersize=16, markeredgewidth=2)

@@ -28,9 +28,11 @@ def workers(tasks: int, libraries: Sequence[str] = ()) -> Iterator[ProcessPoolEx
     preload = ["helpers.homework.child", "psutil", "py_landlock", "pyseccomp"]
     preload += [*POPULAR, *libraries] if tasks > 10 * count else []
     lifeline, our_end = context.Pipe(duplex=False)
+    # The fork server's socket lies in the scratch folder, and a socket's path has room for only about 100 bytes.
+    place = "/tmp" if sys.platform == "linux" and len(os.fsencode(tempfile.gettempdir())) > 60 else None
     # The safe path keeps a student's random.py in the current folder from being imported in place of Python's.
     with (
-        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
+        tempfile.TemporaryDirectory(dir=place, ignore_cleanup_errors=True) as scratch,
         _environment(SET | {"PYTHONSAFEPATH": "1"}),
     ):
         os.chmod(scratch, 0o711)
