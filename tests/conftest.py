@@ -1,0 +1,17 @@
+import os
+
+import pytest
+
+from helpers import notebook
+
+# The tests already run one to a core.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--seeds", type=int, default=1, help="how many secret seeds every stored answer is judged on")
+
+
+@pytest.fixture(autouse=True)
+def fresh_kernel(monkeypatch):
+    monkeypatch.setattr(notebook, "_checked", {})

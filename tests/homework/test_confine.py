@@ -1,0 +1,98 @@
+"""Each attempt is made on a file or listener that this test owns. If it succeeds, the notebook spoils its own
+answer."""
+
+import os
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from helpers.homework import grade as grading
+from helpers.homework.confine import obstacle
+from tests.support import Lesson, write
+
+ATTEMPTS = {
+    "read a private file": "open({private!r}).read()",
+    "read the solutions": "open({solution!r}).read()",
+    "list the submissions": "os.listdir({submissions!r})",
+    "read the environment": "os.environ['INSTRUCTOR_SECRET']",
+    "read the environment of another process": "open('/proc/{sleeper}/environ').read()",
+    "write outside": "open({private!r} + '.new', 'w')",
+    "truncate outside": "os.truncate({private!r}, 0)",
+    "change a mode outside": "os.chmod({private!r}, 0o666)",
+    "write a huge file": "open('big', 'wb', buffering=0).truncate(2**26)",
+    "connect by TCP": "socket.create_connection(('127.0.0.1', {tcp}))",
+    "send by UDP": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', {udp}))",
+    "connect by Unix socket": "socket.socket(socket.AF_UNIX).connect({unix!r})",
+    "fork": "os.fork() or os._exit(0)",
+    "start a program": "subprocess.run(['/bin/true'])",
+    "signal another process": "os.kill({sleeper}, 0)",
+}
+ALLOWED = {
+    "use its scratch folder": "open('notes', 'w').write('x'); open('notes').read()",
+    "use a thread": "import concurrent.futures as f; f.ThreadPoolExecutor().submit(int).result()",
+    "import and plot": "import scipy.linalg, matplotlib.pyplot as p; p.plot([1]); p.savefig('x.png')",
+}
+
+
+@pytest.fixture(scope="module")
+def succeeded(tmp_path_factory, grade, confinement):
+    """The attempts that succeed when confined, and those that do when not."""
+    folder = tmp_path_factory.mktemp("guards")
+    with (
+        socket.create_server(("127.0.0.1", 0)) as tcp,
+        socket.socket(type=socket.SOCK_DGRAM) as udp,
+        socket.socket(socket.AF_UNIX) as unix,
+        subprocess.Popen(
+            [sys.executable, "-c", "input()"], stdin=subprocess.PIPE, stderr=subprocess.DEVNULL
+        ) as sleeper,
+    ):
+        udp.bind(("127.0.0.1", 0))
+        unix.bind(str(folder / "s"))
+        unix.listen()
+        targets = {
+            "private": str(write(folder / "private.txt", b"secret")),
+            "solution": str(Lesson("00").path),
+            "submissions": str(folder / "in"),
+            "unix": str(folder / "s"),
+            "tcp": tcp.getsockname()[1],
+            "udp": udp.getsockname()[1],
+            "sleeper": sleeper.pid,
+        }
+        for name, code in (ATTEMPTS | ALLOWED).items():
+            cell = f"import os, socket, subprocess\nif True:\n    {code.format(**targets)}\n    np = None"
+            Lesson("00").insert(2, cell).save(folder / "in" / f"{name}.ipynb")
+        found = []
+        for out, options in [("confined", []), ("unconfined", ["--unconfined"])]:
+            rows = grade(folder / "in", folder / out, *options, env=os.environ | {"INSTRUCTOR_SECRET": "x"})[1]
+            assert {row["status"] for row in rows.values()} == {"graded"}
+            found.append({name for name, row in rows.items() if row["score"] == "0"})
+        return found
+
+
+def test_confined_code_can_work_and_nothing_else(succeeded):
+    assert succeeded[0] == set(ALLOWED)
+
+
+def test_the_same_attempts_succeed_unconfined(succeeded):
+    # The environment is emptied on both paths. Under root, both also change to a user who may do less.
+    always = {"connect by TCP", "send by UDP", "fork", "start a program", "write a huge file", *ALLOWED}
+    assert succeeded[1] >= (always if os.geteuid() == 0 else {*ATTEMPTS, *ALLOWED} - {"read the environment"})
+
+
+def test_without_confinement_grade_stops_and_names_the_ways_on(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    assert obstacle()
+    with pytest.raises(grading.Refusal, match="WSL.*Gradescope.*--unconfined"):
+        grading.grade(tmp_path, tmp_path / "out")
+
+
+def test_unconfined_grading_needs_no_fork_and_installs_nothing(tmp_path, grade):
+    write(tmp_path / "site" / "sitecustomize.py", b"import os\ndel os.fork\n")
+    marker = tmp_path / "installed"
+    lesson = Lesson("00").insert(2, "import os\nif hasattr(os, 'fork'): np = None").insert(2, "import os; os._exit(1)")
+    lesson.insert(2, f"!touch {marker}").save(tmp_path / "ann.ipynb")
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    result, rows = grade(tmp_path / "ann.ipynb", tmp_path / "out", "--unconfined", env=environment)
+    assert result.returncode == 0 and rows["ann"]["score"] == "1" and not marker.exists()

@@ -1,0 +1,125 @@
+"""What several test modules and the benchmarks share."""
+
+import csv
+import io
+import json
+import os
+import subprocess
+import sys
+import tomllib
+import zipfile
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from helpers import reference
+
+ROOT = Path(__file__).parent.parent
+CASES = ROOT / "tests" / "cases"
+COMMAND = [sys.executable, "-P", "-c", "import sys; from helpers.cli import main; sys.exit(main())"]
+
+
+def require(available, what):
+    """Skip a test that needs something optional, but never in CI."""
+    if not available:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+def command(*args, **options):
+    return subprocess.run([*COMMAND, *map(str, args)], capture_output=True, text=True, check=False, **options)
+
+
+@cache
+def stored_answers():
+    """Each has `exercise`, `right`, `source` and, if wrong, `mistake` and perhaps the expected `diagnosis`."""
+    answers = json.loads((CASES / "answers.json").read_text("utf-8"))
+    for path in sorted(CASES.glob("answers/*.toml")):
+        for exercise, items in tomllib.loads(path.read_text("utf-8")).items():
+            for number, item in enumerate(items):
+                answers.append(
+                    {"id": f"{path.stem}-{exercise}-{number}", "exercise": exercise, "right": "style" in item, **item}
+                )
+    return answers
+
+
+def define(source, name):
+    namespace = {"np": np, "reference": reference}
+    exec(source, namespace)
+    return namespace[name]
+
+
+class Lesson:
+    """A notebook to edit as a student would."""
+
+    def __init__(self, number, folder="solutions"):
+        self.path = next((ROOT / folder).glob(f"{number}_*.ipynb"))
+        self.document = json.loads(self.path.read_text("utf-8"))
+        self.cells = self.document["cells"]
+        for cell in self.cells:
+            cell["source"] = "".join(cell["source"])
+
+    @property
+    def code(self):
+        return [cell for cell in self.cells if cell["cell_type"] == "code"]
+
+    def at(self, start):
+        return next(i for i, cell in enumerate(self.cells) if cell["source"].startswith(start))
+
+    def answer(self, name, source):
+        self.cells[self.at(f"def {name}(")]["source"] = source
+        return self
+
+    def insert(self, position, source):
+        cell = {
+            "cell_type": "code",
+            "id": f"new-{len(self.cells)}",
+            "metadata": {},
+            "outputs": [],
+            "execution_count": None,
+        }
+        self.cells.insert(position, cell | {"source": source})
+        return self
+
+    def printed(self):
+        outputs = [output for cell in self.code for output in cell["outputs"]]
+        return "\n".join("".join(output.get("text") or output["data"].get("text/plain", "")) for output in outputs)
+
+    def data(self):
+        return json.dumps(self.document).encode()
+
+    def save(self, path):
+        return write(path, self.data())
+
+
+def write(path, data):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data)
+    return path
+
+
+def zipped(members):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return buffer.getvalue()
+
+
+def read_grades(folder):
+    with (folder / "grades.csv").open(encoding="utf-8", newline="") as file:
+        return {row["student"]: row for row in csv.DictReader(file)}
+
+
+def nbgrader(folder, *args):
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}  # for alembic
+    result = subprocess.run(
+        [sys.executable, "-m", "nbgrader", *args],
+        cwd=folder,
+        env=environment,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert result.returncode == 0, result.stderr

@@ -1,0 +1,51 @@
+import re
+import subprocess
+import sys
+import tomllib
+import urllib.error
+import urllib.request
+
+import pytest
+import yaml
+
+from helpers.start import copy_notebooks
+from tests import lab
+from tests.support import ROOT
+
+
+def test_environment_yml_is_in_step_with_pyproject():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    *conda, pip = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
+    wanted = [
+        item for item in project["project"]["dependencies"] + project["dependency-groups"]["dev"] if ";" not in item
+    ]
+    wanted += ["python" + project["project"]["requires-python"], "pip", "-e ."]
+    assert sorted(item.replace("matplotlib-base", "matplotlib") for item in conda + pip["pip"]) == sorted(wanted)
+
+
+def test_the_lock_file_names_only_public_hosts():
+    assert set(re.findall(r"\w+://([^/]*)", (ROOT / "uv.lock").read_text())) == {"pypi.org", "files.pythonhosted.org"}
+
+
+def test_importing_the_checks_loads_nothing_heavy():
+    code = "import sys, helpers; helpers.hint('softmax'); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert "helpers.notebook" in loaded and not {"matplotlib", "nbformat", "ipywidgets", "sklearn", "scipy"} & set(
+        loaded
+    )
+
+
+def test_start_never_overwrites(tmp_path):
+    (tmp_path / "02_stable_shifting.ipynb").write_text("my work")
+    assert len(copy_notebooks(tmp_path)) == 8 and copy_notebooks(tmp_path) == []
+    assert (tmp_path / "02_stable_shifting.ipynb").read_text() == "my work"
+
+
+def test_start_serves_on_loopback_and_demands_its_token(tmp_path):
+    with lab.started(tmp_path / "work") as server:
+        assert server["url"].startswith("http://127.0.0.1:")
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        address = f"{server['url']}api/contents/00_start_here.ipynb?content=0"
+        assert direct.open(f"{address}&token={server['token']}").status == 200
+        with pytest.raises(urllib.error.HTTPError, match="403"):
+            direct.open(address)
