@@ -1,7 +1,7 @@
 """The hidden tests. A module `lesson_NN` here defines the `LESSON` of the notebook with that number."""
 
 import pkgutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -20,10 +20,14 @@ class Lesson:
         return self.notebook.partition("_")[0]
 
 
+def _one_by_one() -> Iterator[Lesson]:
+    for name in sorted(module.name for module in pkgutil.iter_modules(__path__) if module.name.startswith("lesson_")):
+        yield import_module(f"{__name__}.{name}").LESSON
+
+
 @cache
 def lessons() -> tuple[Lesson, ...]:
-    names = sorted(module.name for module in pkgutil.iter_modules(__path__) if module.name.startswith("lesson_"))
-    return tuple(import_module(f"{__name__}.{name}").LESSON for name in names)
+    return tuple(_one_by_one())
 
 
 @cache
@@ -31,9 +35,12 @@ def by_name() -> dict[str, Exercise]:
     return {exercise.name: exercise for lesson in lessons() for exercise in lesson.exercises}
 
 
+@cache
 def find(name: str) -> Exercise:
     if not isinstance(name, str):
         raise TypeError('Give the name of the exercise in quotes, as in check("softmax", softmax) or hint("softmax").')
-    if name not in by_name():
-        raise ValueError(f"There is no exercise called {name!r}. The exercises are: {', '.join(by_name())}.")
-    return by_name()[name]
+    for lesson in _one_by_one():  # a notebook's first check need not wait for the later lessons to load
+        for exercise in lesson.exercises:
+            if exercise.name == name:
+                return exercise
+    raise ValueError(f"There is no exercise called {name!r}. The exercises are: {', '.join(by_name())}.")

@@ -62,7 +62,7 @@ class Live:
         uses: str,
         controls: dict[str, Control],
     ) -> None:
-        self.draw, self.caption, self.uses = draw, caption, uses
+        self.draw, self.caption, self.uses, self.make_controls = draw, caption, uses, controls
         self.controls = {name: make() for name, make in controls.items()}
         with styled(), np.errstate(all="ignore"):
             self.figure = Figure((WIDTH, height), layout="constrained")
@@ -75,7 +75,7 @@ class Live:
             self._connect()
 
     def _connect(self) -> None:
-        self.readout = ipywidgets.HTML(self.move())
+        self.readout = ipywidgets.HTML(self._follow_controls())
         self.image = ipywidgets.Image(
             value=self._paint(), format="png", layout={"max_width": "100%", "align_self": "flex-start"}
         )
@@ -86,18 +86,20 @@ class Live:
         panel = ipywidgets.HBox(list(self.controls.values()), layout={"flex_flow": "row wrap", "max_width": "800px"})
         self.box = ipywidgets.VBox([panel, self.image, self.readout])
 
-    def move(self, update: Update | None = None) -> str:
-        """Bring the artists in line with the controls, and return the readout's HTML."""
+    def move(self, update: Update, values: dict[str, Any]) -> str:
+        """Bring the artists in line with these values of the controls, and return the readout's HTML."""
         function, whose = in_use(self.uses) if self.uses else (None, "")
-        update = update or self.update
-        assert update
         with np.errstate(all="ignore"):
-            text = update(*[function] * bool(function), **{name: c.value for name, c in self.controls.items()})
+            text = update(function, **values) if function else update(**values)
         return _paragraph(prose(text) + (f"<br><i>Running on {prose(whose)}.</i>" if whose else ""))
+
+    def _follow_controls(self) -> str:
+        assert self.update
+        return self.move(self.update, {name: control.value for name, control in self.controls.items()})
 
     def _refresh(self, _: object) -> None:
         try:
-            text = self.move()
+            text = self._follow_controls()
             self.image.value = self._paint()
         except Exception as error:  # ipywidgets would only log it, where no student looks
             blame = f" It is running on {in_use(self.uses)[1]}." if self.uses else ""

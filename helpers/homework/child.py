@@ -18,8 +18,9 @@ from .confine import confine, give_up_root
 SECONDS = 5  # for one statement or one answer
 NOTEBOOK_SECONDS = 90
 EXERCISES = by_name()
-for _exercise in EXERCISES.values():  # once, before any fork, for the earlier answers that an answer may call
-    cases(_exercise)
+# The cases for earlier answers that an answer may call are made once, before any fork and any student's code.
+for _helper in {helper for exercise in EXERCISES.values() for helper in exercise.uses}:
+    cases(_helper)
 
 
 def serve(connection: Connection, scratch: Path, confined: bool) -> None:

@@ -61,15 +61,19 @@ def _parse(source: str, first_line: int = 1) -> tuple[Statement, ...]:
     lines = source.encode().split(b"\n")  # the parser counts columns in bytes
     found = []
     for node in ast.parse(source).body:
+        if isinstance(node, ast.ImportFrom):  # name by name, so that asking for `check` does not load the widgets
+            singles = [ast.ImportFrom(node.module, [name], node.level) for name in node.names]
+            found += [_describe(single, ast.unparse(single), first_line + node.lineno - 1) for single in singles]
+            continue
         start = min(item.lineno for item in [node, *getattr(node, "decorator_list", [])])
         own = lines[start - 1 : node.end_lineno]
         own[-1] = own[-1][: node.end_col_offset]
         own[0] = own[0][node.col_offset :]
-        found.append(describe(node, b"\n".join(own).decode(), first_line + start - 1))
+        found.append(_describe(node, b"\n".join(own).decode(), first_line + start - 1))
     return tuple(found)
 
 
-def describe(node: ast.stmt, code: str, line: int = 1) -> Statement:
+def _describe(node: ast.stmt, code: str, line: int = 1) -> Statement:
     table = symtable.symtable(code, "<cell>", "exec")
     binds = {s.get_name() for s in table.get_symbols() if s.is_assigned() or s.is_imported()}
     needs = set(_globals_in(table))

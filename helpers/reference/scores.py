@@ -27,14 +27,14 @@ def softmax(logits: ArrayLike) -> Array:
 def logsumexp(logits: ArrayLike) -> Array:
     """(N, C) scores -> (N,) values of ln(sum(exp(row)))."""
     shifted, top = _shift(logits)
-    return top + _log_total(shifted)
+    return top + _log_total(shifted, scratch=shifted)
 
 
 @quietly
 def log_softmax(logits: ArrayLike) -> Array:
     """(N, C) scores -> (N, C) logarithms of their probabilities."""
     shifted, _ = _shift(logits)
-    shifted -= _log_total(shifted.copy(order="K"))[:, None]
+    shifted -= _log_total(shifted)[:, None]
     return shifted
 
 
@@ -43,8 +43,10 @@ def cross_entropy(logits: ArrayLike, labels: ArrayLike) -> float:
     """The batch's mean of -ln(probability of the right label)."""
     shifted, _ = _shift(logits)
     right = shifted[np.arange(len(shifted)), as_labels(labels, shifted)]
-    losses = _log_total(shifted) - right
-    return float(np.sum(losses / len(losses)))
+    losses = _log_total(shifted, scratch=shifted)
+    losses -= right
+    losses /= len(losses)  # before the sum, which could overflow
+    return float(losses.sum())
 
 
 @quietly
@@ -61,19 +63,22 @@ def logit_gradient(logits: ArrayLike, labels: ArrayLike) -> Array:
 def _shift(logits: ArrayLike) -> tuple[Array, Array]:
     """A new array of the scores minus their row's maximum, and those maxima."""
     z = as_batch(logits, "logits")
-    if z.shape[1] <= 16 and len(z) > 100:
-        z = np.asfortranarray(z)  # NumPy reduces many short rows far faster when they are stored column by column
+    # NumPy reduces many short rows far faster when they are stored column by column.
+    copy = np.array(z, order="F") if z.shape[1] <= 16 and len(z) > 100 else None
+    z = z if copy is None else copy
     top = z.max(axis=1)
     if not np.isfinite(top).all():
         row = np.isfinite(top).argmin()
         raise ValueError(f"row {row} of logits holds {'NaN' if np.isnan(top[row]) else top[row]}: it must be finite")
-    return z - top[:, None], top
+    return np.subtract(z, top[:, None], out=copy), top
 
 
-def _log_total(shifted: Array) -> Array:
-    """ln(sum(exp(row))) as log1p of everything but the maximum's own 1. Overwrites `shifted`."""
+def _log_total(shifted: Array, scratch: Array | None = None) -> Array:
+    """ln(sum(exp(row))) as log1p of everything but the maximum's own 1. Overwrites `scratch`, to save an array."""
     is_top = shifted == 0
-    weights = np.exp(shifted, out=shifted)
+    weights = np.exp(shifted, out=scratch)
     weights -= is_top
-    ties = is_top.sum(axis=1, dtype=np.int32) - 1
-    return np.log1p(weights.sum(axis=1) + ties)
+    rest = weights.sum(axis=1)
+    if np.count_nonzero(is_top) > len(is_top):  # of tied maxima, all but one belong to the rest
+        rest += is_top.sum(axis=1) - 1
+    return np.log1p(rest, out=rest)

@@ -1,0 +1,122 @@
+"""Every widget beside the same picture through `interact`, in a real JupyterLab."""
+
+import re
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+import nbformat
+from nbformat.v4 import new_code_cell, new_notebook
+
+from helpers.build import METADATA
+from helpers.exercises import lessons
+from tests import lab
+from tests.benchmarks.measure import row, table
+from tests.explore.test_widgets import WIDGETS
+from tests.support import ROOT, Lesson
+
+MOVES = 10
+# Presses a key or types, and resolves once the new picture has been decoded.
+ONE_MOVE = """async (cell, i) => {
+    const before = cell.querySelector('img').src, handle = cell.querySelector('.noUi-handle');
+    const start = performance.now();
+    if (handle) {
+        const atTop = handle.getAttribute('aria-valuenow') === handle.getAttribute('aria-valuemax');
+        const key = i % 2 || atTop ? 'ArrowLeft' : 'ArrowRight';
+        handle.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true}));
+    } else {
+        const box = cell.querySelector('input');
+        box.value = i % 2 ? 'free lunch today' : 'send your card';
+        box.dispatchEvent(new Event('input', {bubbles: true}));
+    }
+    while ((cell.querySelector('img')?.src ?? before) === before) {
+        if (performance.now() - start > 3000) return null;  // this move left the picture as it was
+        await new Promise(resume => setTimeout(resume, 1));
+    }
+    await cell.querySelector('img').decode();
+    return performance.now() - start;
+}"""
+
+
+def with_interact(live):
+    """What a teacher would otherwise write: a new pyplot figure for every move. Its controls are the widget's twins."""
+    import ipywidgets
+    import matplotlib.pyplot as plt
+
+    from helpers.explore.live import styled
+
+    def redraw(**values):
+        with styled():
+            figure = plt.figure(figsize=live.figure.get_size_inches())
+            live.move(live.draw(figure), values)
+            for artist in figure.findobj(lambda artist: artist.get_animated()):
+                artist.set_animated(False)
+            plt.show()
+
+    return ipywidgets.interactive(redraw, **{name: make() for name, make in live.make_controls.items()})
+
+
+def kernel_ms(control):
+    """The median processor time of a move."""
+    if hasattr(control, "options"):
+        values = control.options[:2]
+    else:
+        values = [control.min, control.max] if hasattr(control, "min") else ["free lunch", "send your card"]
+    start_value, found = control.value, []
+    for move in range(MOVES + 1):
+        start = time.process_time()
+        control.value = values[move % 2]
+        found.append(time.process_time() - start)
+    control.value = start_value
+    return 1000 * statistics.median(found[1:])
+
+
+def notebook_for(lesson):
+    cells, names = [f"import sys; sys.path.append({str(ROOT)!r})\nfrom {__name__} import kernel_ms, with_interact"], []
+    for cell in Lesson(lesson.number).code:
+        before, name, call = (re.findall(r"(?s)(.*)^explore\.(\w+)(\(.*)", cell["source"], re.M) or [("", "", "")])[0]
+        if name not in WIDGETS:
+            cells.append(cell["source"])
+            continue
+        names.append(name)
+        cells += [
+            f"{before}live = explore.{name}{call}\ntwin = with_interact(live)",
+            f"live  # {name}",
+            f"twin  # {name}",
+            f"print('{name}', 'kernel', kernel_ms(live.box.children[0].children[0]), kernel_ms(twin.children[0]))",
+        ]
+    return new_notebook(cells=[new_code_cell(source) for source in cells], metadata=METADATA), names
+
+
+def browser_ms(page, start):
+    cell = lab.show_cell(page, start)
+    cell.locator("img").wait_for()
+    found = []
+    for move in range(MOVES + 1):
+        lab.wait_for_kernel(page)
+        page.wait_for_timeout(250)
+        found.append(cell.evaluate(ONE_MOVE, move))
+    return float(statistics.median(filter(None, found[1:])))
+
+
+def main():
+    table("widget", "kernel, ms", "interact, ms", "times faster", "browser, ms", "interact, ms", "times faster")
+    with tempfile.TemporaryDirectory() as folder, lab.started(folder) as server, lab.browser_page(server) as page:
+        for lesson in lessons()[1:]:
+            notebook, names = notebook_for(lesson)
+            nbformat.write(notebook, Path(folder, f"timed{lesson.number}.ipynb"))
+            page.goto(f"{server['url']}lab/tree/timed{lesson.number}.ipynb?reset&token={server['token']}")
+            page.wait_for_function(
+                f"window.jupyterapp?.shell.currentWidget?.title.label === 'timed{lesson.number}.ipynb'"
+            )
+            lab.run_all(page)
+            page.wait_for_timeout(1000)
+            lab.wait_for_kernel(page)
+            for name in names:
+                printed = lab.show_cell(page, f"print('{name}'").get_by_text(f"{name} kernel").text_content()
+                ours, theirs = map(float, printed.split()[2:])
+                seen = [browser_ms(page, f"{which}  # {name}") for which in ("live", "twin")]
+                row(name, ours, theirs, theirs / ours, *seen, seen[1] / seen[0])
+            page.evaluate("jupyterapp.commands.execute('docmanager:save')")
+            page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
