@@ -60,7 +60,7 @@ def with_interact(live):
 def kernel_ms(control):
     """The median processor time of a move."""
     if hasattr(control, "options"):
-        values = control.options[:2]
+        values = [control.options[0], control.options[len(control.options) // 2]]
     else:
         values = [control.min, control.max] if hasattr(control, "min") else ["free lunch", "send your card"]
     start_value, found = control.value, []
@@ -82,6 +82,8 @@ def notebook_for(lesson):
         names.append(name)
         cells += [
             f"{before}live = explore.{name}{call}\ntwin = with_interact(live)",
+            # Here the picture changes only at the edge of overflow.
+            "live.controls['shift'].value = twin.children[0].value = 707" * (name == "common_shift"),
             f"live  # {name}",
             f"twin  # {name}",
             f"print('{name}', 'kernel', kernel_ms(live.box.children[0].children[0]), kernel_ms(twin.children[0]))",
