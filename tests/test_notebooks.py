@@ -53,6 +53,13 @@ def test_links_lead_somewhere_and_only_late_lessons_need_scikit_learn(lesson):
     assert ("sklearn" in text) == (lesson.number >= "06")
 
 
+@each_lesson
+def test_code_fits_a_laptop_screen(lesson):
+    assert [
+        line for cell in Lesson(lesson.number).code for line in cell["source"].splitlines() if len(line) > 100
+    ] == []
+
+
 PINNED = {
     "01": ["weights: [1. 2. 1.] sum: 4.0", "[0.25 0.5 0.25]", "[0.665241, 0.244728, 0.090031]", "0.888889", "0.372885"],
     "02": ["[[inf inf inf]]", "11.09", "88.72", "709.78", "5e-324 0.0", "1.735759", "[[0.211942 0.576117 0.211942]]"],

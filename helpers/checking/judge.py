@@ -52,7 +52,7 @@ def judge(exercise: Exercise, run: Run, seed: int | None = None) -> Verdict:
 
 
 def not_attempted(exercise: Exercise) -> Verdict:
-    message = f'Write your answer and run its cell, then run this check again. For a nudge: `hint("{exercise.name}")`.'
+    message = f'Delete the `raise` line, write your answer, and run both cells. Stuck? Try `hint("{exercise.name}")`.'
     return Verdict(exercise.name, Status.NOT_ATTEMPTED, message, 0, exercise.points)
 
 

@@ -1,24 +1,25 @@
-"""Plain charts of numbers that a lesson has computed. Each call gives its own `caption`."""
+"""Plain charts of numbers that a lesson has computed."""
 
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from numpy.typing import ArrayLike
 
+from ..checking.exercise import Array
 from .live import figure
 from .parts import plot_curves
 from .style import COLOURS, GREY, INK, MARKERS
 
 
 @figure()
-def curves(canvas: Figure, named: dict[str, ArrayLike], x: str, y: str, every: int = 1) -> None:
-    """Up to three curves, with a value for every so many steps."""
+def curves(canvas: Figure, named: dict[str, list[float]], x: str, y: str, every: int = 1) -> str:
+    """Curves over the steps of training."""
     plot_curves(canvas.subplots(), named, x, y, every)
+    return " ".join(f"The {name} {y} goes from {v[0]:.2f} to {v[-1]:.2f}." for name, v in named.items())
 
 
 @figure(height=3.1)
-def spread(canvas: Figure, groups: dict[str, dict[str, ArrayLike]], x: str) -> None:
+def spread(canvas: Figure, groups: dict[str, dict[str, Array]], x: str) -> str:
     """In each group, a dot for each method and split, a line joining each split's dots, and a bar at each mean."""
     axes = canvas.subplots()
     for row, methods in enumerate(groups.values()):
@@ -27,9 +28,14 @@ def spread(canvas: Figure, groups: dict[str, dict[str, ArrayLike]], x: str) -> N
         for k, ((name, values), at) in enumerate(zip(methods.items(), heights, strict=True)):
             style: dict[str, Any] = {"color": COLOURS[k], "alpha": 0.6, "label": None if row else name}
             axes.plot(values, np.full(np.size(values), at), MARKERS[k], **style)
-            axes.plot(np.mean(np.asarray(values)), at, "|", color=INK, markersize=16, markeredgewidth=2)
+            axes.plot(values.mean(), at, "|", color=INK, markersize=16, markeredgewidth=2)
     axes.plot([], [], "|", color=INK, markersize=12, markeredgewidth=2, label="mean")
     axes.set_yticks(range(len(groups)), list(groups))
     axes.set(xlabel=x, ylim=(len(groups) - 0.5, -0.5))
     axes.grid(axis="x", alpha=0.3)
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    return " ".join(
+        f"{group.capitalize()}, {name}: from {values.min():.3g} to {values.max():.3g}."
+        for group, methods in groups.items()
+        for name, values in methods.items()
+    )

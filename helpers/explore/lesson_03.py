@@ -63,9 +63,8 @@ def betting_game(canvas: Figure) -> Update:
     bet equals the true rate of phishing, 0.7 at the start. Bolder and more timid bets both cost more."""
     axes = canvas.subplots()
     curve = line(axes, color=BLUE)
-    yours = line(axes, "o", color=RED, markeredgecolor=INK, markersize=8, label="your bet")
+    yours = line(axes, "o", color=RED, markeredgecolor=INK, markersize=8)
     axes.set(xlim=(0, 1), ylim=(0, 3.1), xlabel="probability that you bet on phishing", ylabel="average loss")
-    axes.legend(loc="upper center", ncols=2)
     axes.grid(color=GREY, alpha=0.2)
 
     def update(cross_entropy: Callable, truth: float, bet: float) -> str:

@@ -15,7 +15,7 @@ WORDS = 6
 
 
 @figure(height=2.6)
-def confusion_picture(canvas: Figure, confusion: Array) -> None:
+def confusion_picture(canvas: Figure, confusion: Array) -> str:
     """The confusion matrix, with a row for each right label and a column for each prediction. The diagonal holds the
     hits. Each cell is shaded by its share of the row."""
     axes = canvas.subplots()
@@ -26,6 +26,7 @@ def confusion_picture(canvas: Figure, confusion: Array) -> None:
     axes.set_xticks(range(3), CLASSES)
     axes.set_yticks(range(3), CLASSES)
     axes.set(xlabel="predicted", ylabel="right label")
+    return f"Its rows are {confusion.astype(int).tolist()}."
 
 
 @figure(height=3.1, message=text_box("message", "Confirm your card details to get free delivery"))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
@@ -14,6 +15,20 @@ from .parts import Bars, line
 from .style import BLUE, COLOURS, INK, MARKERS
 
 GRID = 90
+
+
+def _scatter(axes: Axes, features: Array, labels: Array) -> None:
+    for k, (marker, colour) in enumerate(zip(MARKERS, COLOURS, strict=True)):
+        axes.plot(*features[labels == k].T, marker, color=colour, mec=INK, mew=0.4, ms=4, label=f"class {k}")
+    axes.set(xlabel="feature 1", ylabel="feature 2", xticks=[-2, 0, 2], yticks=[-2, 0, 2], aspect="equal")
+
+
+@figure()
+def points(canvas: Figure, features: Array, labels: Array) -> None:
+    """Points in the plane: class 0 in a core, class 1 in a ring around it, and class 2 in a ring around that."""
+    axes = canvas.subplots()
+    _scatter(axes, features, labels)
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
 
 
 @figure(height=2.9, uses="relu_backward", x1=slider("feature 1", 1, -2, 2), x2=slider("feature 2", 2, -2, 2))
@@ -49,11 +64,7 @@ def decision_regions(canvas: Figure, features: Array, labels: Array, history: Se
     regions = left.imshow(
         np.zeros((GRID, GRID, 4)), extent=(-2.5, 2.5, -2.5, 2.5), origin="lower", interpolation="nearest", animated=True
     )
-    for k, (marker, colour) in enumerate(zip(MARKERS, COLOURS, strict=True)):
-        left.plot(
-            *features[labels == k].T, marker, color=colour, markeredgecolor=INK, markeredgewidth=0.4, markersize=4
-        )
-    left.set(xlabel="feature 1", ylabel="feature 2", xticks=[-2, 0, 2], yticks=[-2, 0, 2])
+    _scatter(left, features, labels)
     losses = [cross_entropy(forward(features, *parameters)[1], labels) for parameters in history]
     right.plot(losses, color=BLUE)
     right.set(xlabel="step", ylabel="training loss", ylim=(0, None))
@@ -70,10 +81,11 @@ def decision_regions(canvas: Figure, features: Array, labels: Array, history: Se
 
 
 @figure(height=1.3)
-def digit_pictures(canvas: Figure, images: Array, labels: Array) -> None:
-    """Handwritten digits, each 8 by 8 pixels, with their labels."""
+def digit_pictures(canvas: Figure, images: Array, labels: Array) -> str:
+    """Handwritten digits, each 8 by 8 pixels."""
     axes = canvas.subplots()
     axes.imshow(np.hstack(list(np.pad(images.reshape(-1, 8, 8), ((0, 0), (0, 0), (1, 1))))), cmap="gray_r")
     axes.set_xticks(4.5 + 10 * np.arange(len(images)), [str(label) for label in labels])
     axes.set_yticks([])
     axes.spines[:].set_visible(False)
+    return f"Under them stands {', '.join(map(str, labels))}."

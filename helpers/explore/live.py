@@ -56,7 +56,7 @@ class Live:
 
     def __init__(
         self,
-        draw: Callable[[Figure], Update | None],
+        draw: Callable[[Figure], Update | str | None],
         caption: str,
         height: float,
         uses: str,
@@ -67,8 +67,11 @@ class Live:
         with styled(), np.errstate(all="ignore"):
             self.figure = Figure((WIDTH, height), layout="constrained")
             self.canvas = FigureCanvasAgg(self.figure)
-            self.update = draw(self.figure)
+            drawn = draw(self.figure)
             self.canvas.draw()  # leaves out what is animated
+        self.update = drawn if callable(drawn) else None
+        if isinstance(drawn, str):
+            self.caption += f" {drawn}"
         self.background = self.canvas.copy_from_bbox(self.figure.bbox)
         self.moving = sorted(self.figure.findobj(lambda artist: artist.get_animated()), key=lambda a: a.get_zorder())
         if self.update:
@@ -130,15 +133,16 @@ def _paragraph(html: str, style: str = "") -> str:
 
 
 def figure(height: float = 2.9, uses: str = "", **controls: Control) -> Callable[..., Callable[..., Live]]:
-    """Make `draw(figure, *data)` a lesson's figure. Its docstring is the description, unless the call gives `caption`.
+    """Make `draw(figure, *data)` a lesson's figure. Its docstring is the description, with any text that it returns.
 
     With controls, `draw` returns their `Update`. With `uses`, that gets the answer to this exercise as first argument:
     the student's once it has passed, until then the course's.
     """
 
-    def decorate(draw: Callable[..., Update | None]) -> Callable[..., Live]:
+    def decorate(draw: Callable[..., Update | str | None]) -> Callable[..., Live]:
         @wraps(draw)
-        def show(*data: Any, caption: str = " ".join(str(draw.__doc__).split()), **options: Any) -> Live:
+        def show(*data: Any, **options: Any) -> Live:
+            caption = " ".join(str(draw.__doc__).split())
             return Live(lambda canvas: draw(canvas, *data, **options), caption, height, uses, controls)
 
         return show

@@ -187,7 +187,16 @@ def test_widget_plots_the_right_numbers_at_every_end(name):
 def test_every_widget_in_a_lesson_is_driven_here():
     source = "".join(cell["source"] for n in range(9) for cell in Lesson(f"{n:02}").code)
     used = {name for name in dir(explore) if f"explore.{name}(" in source}
-    still = {"batch_picture", "cost_curve", "averaged_twice", "curves", "spread", "confusion_picture", "digit_pictures"}
+    still = {
+        "batch_picture",
+        "cost_curve",
+        "averaged_twice",
+        "curves",
+        "spread",
+        "points",
+        "confusion_picture",
+        "digit_pictures",
+    }
     assert used == set(WIDGETS) | still
 
 
