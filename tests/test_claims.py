@@ -4,6 +4,7 @@ import ast
 
 import numpy as np
 
+from helpers.data import load_messages
 from tests.support import Lesson
 
 SEEDS = range(100, 106)
@@ -21,7 +22,7 @@ def definitions(number, *variables):
 
 
 def test_the_filter_matches_scikit_learn_leaves_errors_and_varies_with_the_split():
-    lesson = definitions("06", "DATA_PATH", "texts")
+    lesson = definitions("06", "DATA_PATH", "texts", "fit")
     ours, theirs = np.transpose([lesson["accuracies"](seed) for seed in SEEDS])
     assert 75 < ours.mean() < 92 and ours.max() < 97
     assert abs(ours.mean() - theirs.mean()) < 2 < np.ptp(ours)
@@ -56,15 +57,14 @@ def test_can_does_nothing_helps_and_hurts():
 
 
 def test_lesson_06_prints_no_message_from_a_users_file(tmp_path, capsys):
-    from helpers.data import load_messages
-
     texts, labels = load_messages()
-    rows = [f'{label},"{text}"' for text, label in list(zip(texts, labels, strict=True))[:60]]
+    # Enough rows for the features to stay sparse.
+    rows = [f'{label},"{text} {copy}"' for text, label in zip(texts, labels, strict=True) for copy in "abc"]
     (tmp_path / "mine.csv").write_text("\n".join(["label,text", *rows]))
     namespace = {}
     with np.printoptions():
         for cell in Lesson("06").code:
             exec(cell["source"].replace("DATA_PATH = None", f"DATA_PATH = {str(tmp_path / 'mine.csv')!r}"), namespace)
     printed = capsys.readouterr().out
-    assert len(namespace["texts"]) == 60 and "test accuracy" in printed
+    assert len(namespace["texts"]) == 975 and "test accuracy" in printed
     assert not any(text[:20] in printed for text in texts)

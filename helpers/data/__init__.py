@@ -2,6 +2,7 @@
 
 import csv
 import io
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from os import PathLike
@@ -34,7 +35,7 @@ def load_messages(path: str | PathLike[str] | None = None) -> tuple[list[str], N
             )
         if not text:
             raise ValueError(f"{file.name}, row {number}, has a label but no text.")
-        key = " ".join(text.casefold().split())
+        key = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
         first.setdefault(key, text)
         votes[key][LABELS[label.casefold()]] += 1
     if not first:
