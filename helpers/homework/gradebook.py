@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,7 +16,15 @@ from .reports import Row
 MAX_SIZE = 50 * MB
 ASSIGNMENT = re.compile(r"(.*\S) \((\d+)\)")
 PARTICIPANT = re.compile(r"[^\W\d][^\d,;\t]*(\d+)")  # "Participant 12", in any language
-AMOUNT = re.compile(r"\d+([.,]\d+)?")
+
+
+def _plain(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", cell).casefold().split())
+
+
+def _amount(cell: str) -> float | None:
+    text = _plain(cell).replace(",", ".")
+    return float(text) if re.fullmatch(r"\d+(\.\d+)?(e[+-]?\d)?", text.replace("e+0", "e+")) else None
 
 
 class Gradebook:
@@ -42,11 +51,12 @@ class Gradebook:
                 return
         raise Refusal(
             f"{path} is neither a Canvas gradebook export (it has no columns Student and ID) nor a Moodle grading "
-            "worksheet with a numeric maximum grade. Use the CSV file as the LMS exports it, in UTF-8."
+            "worksheet (it has no Identifier column first, or no Grade column followed by a numeric Maximum grade). "
+            "Use the CSV file as the LMS exports it, in UTF-8."
         )
 
     def _read_canvas(self, assignment: str | None) -> bool:
-        lowered = ([cell.strip().casefold() for cell in row] for row in self.rows)
+        lowered = (list(map(_plain, row)) for row in self.rows)
         headers = ((at, row) for at, row in enumerate(lowered) if "id" in row and {"student", "lastname"} & set(row))
         at, titles = next(headers, (0, []))
         if not titles:
@@ -56,18 +66,29 @@ class Gradebook:
         for row in body:
             row += [""] * (len(self.header) - len(row))
         self.layout = "Canvas"
-        self.by_id = {number: row for row in body if (number := row[titles.index("id")].strip()).isdigit()}
-        self.points_row = next((r for r in body if "points possible" in [c.strip().casefold() for c in r]), None)
+        ids = [(_amount(row[titles.index("id")]), row) for row in body]
+        self.by_id = {f"{number:.0f}": row for number, row in ids if number is not None}
+        # The row of maxima is the one that has numbers but no id, whatever the site's language calls it.
+        maxima = (
+            row
+            for number, row in ids
+            if number is None and ("points possible" in map(_plain, row) or any(map(_amount, row)))
+        )
+        self.points_row = next(maxima, None)
         self.column = self._canvas_column(assignment, body)
         self.out_of = self.points_row[self.column].strip() if self.points_row else ""
+        if self.out_of and _amount(self.out_of) is None:
+            raise Refusal(
+                f"The points possible for {self.header[self.column]!r} are {self.out_of!r}, which is no number."
+            )
         return True
 
     def _canvas_column(self, wanted: str | None, body: list[list[str]]) -> int:
-        columns = {i: match for i, title in enumerate(self.header) if (match := ASSIGNMENT.fullmatch(title.strip()))}
+        columns = {i: match for i, title in enumerate(self.header) if (match := ASSIGNMENT.fullmatch(_plain(title)))}
         if wanted:
-            chosen = [i for i, m in columns.items() if wanted.casefold() in (m[0].casefold(), m[1].casefold(), m[2])]
+            chosen = [i for i, m in columns.items() if _plain(wanted) in (m[0], m[1], m[2])]
             if len(chosen) != 1:
-                listed = ", ".join(match[0] for match in columns.values()) or "none"
+                listed = ", ".join(self.header[i] for i in columns) or "none"
                 raise Refusal(
                     f"--assignment {wanted!r} must match exactly one assignment. The gradebook has: {listed}."
                 )
@@ -90,7 +111,7 @@ class Gradebook:
         for column in reversed(range(2, min((len(row) for _, row in found), default=0))):
             values = {row[column].strip() for _, row in found}
             grades = [row[column - 1].strip() for _, row in found]
-            if len(values) == 1 and AMOUNT.fullmatch(min(values)) and all(map(AMOUNT.fullmatch, filter(None, grades))):
+            if len(values) == 1 and _amount(min(values)) and None not in map(_amount, filter(None, grades)):
                 self.layout, self.by_id, self.column, self.out_of = "Moodle", dict(found), column - 1, min(values)
                 self.header = table[max(table.index(found[0][1]) - 1, 0)]
                 return True
@@ -100,7 +121,7 @@ class Gradebook:
         self, path: Path, students: Sequence[Student], rows: Sequence[Row], max_score: int
     ) -> tuple[list[str], bool]:
         """Write the copy. Returns remarks for the instructor, and whether every submission found its row."""
-        out_of = float(self.out_of.replace(",", ".")) if AMOUNT.fullmatch(self.out_of) else 0
+        out_of = _amount(self.out_of)
         if not out_of and self.points_row:
             self.points_row[self.column] = str(max_score)
         scale = out_of / max_score if out_of and max_score else 1

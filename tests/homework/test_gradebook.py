@@ -34,6 +34,9 @@ def fill(tmp_path):
         str,
         lambda text: "\ufeff" + text.replace("\n", "\r\n"),
         lambda text: text.replace('"Doé, Jane"', "Jane").replace(",", ";"),
+        lambda text: (
+            text.replace("Points Possible", "Mögliche\xa0Punkte").replace(",11,", ",11.0,").replace("8.00", "8E+00")
+        ),
         lambda text: "Week 3\n\n" + text.replace("Student,ID", "STUDENT,id") + ",,,\n",
     ],
 )
@@ -63,6 +66,12 @@ def test_existing_grades_are_replaced_only_when_asked(fill):
 
 def test_moodle_in_another_language_is_scaled_to_its_maximum(fill):
     assert fill(MOODLE.format(""), "Moodle") == MOODLE.format('"81,25"')
+
+
+def test_canvas_scales_to_its_maximum_and_refuses_an_unreadable_one(fill):
+    assert ",11,A,13.00" in fill(CANVAS.format("").replace("Points Possible,,,8.00", "Punkte,,,16"), "Canvas")
+    with pytest.raises(Refusal, match="no number"):
+        fill(CANVAS.format("").replace("8.00", "n/a"), "Canvas")
 
 
 def test_ids_from_another_lms_never_match(fill):
