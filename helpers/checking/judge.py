@@ -13,7 +13,7 @@ from .verdict import Example, Status, Verdict
 
 MAX_MESSAGE = 500
 STOPPED = {
-    "too slow": "Your function is too slow: it was stopped after seconds on inputs that need milliseconds. "
+    "too slow": "Your function is too slow: it ran for several seconds on inputs that need milliseconds. "
     "Look for a loop that never ends.",
     "crashed": "Your function ended the Python process, or used up its memory, before it returned.",
     "not a function": "This is not a function. Pass the function itself, without calling it. If its name now holds "
@@ -46,7 +46,7 @@ def judge(exercise: Exercise, run: Run, seed: int | None = None) -> Verdict:
     public = _evidence(exercise, run, run.outcomes[: len(cases(exercise))], None)
     diagnosis = _diagnose(evidence if all(_properties(public).values()) else public)
     message = diagnosis.message if len(diagnosis.message) <= MAX_MESSAGE else diagnosis.message[: MAX_MESSAGE - 1] + "…"
-    example = Example.of(diagnosis.example) if diagnosis.example else None
+    example = Example.of(diagnosis.example, message) if diagnosis.example else None
     score = round(exercise.points * earned / sum(weights.values()), 2)
     return Verdict(exercise.name, Status.FAILED, message, score, exercise.points, holds, diagnosis.name, example)
 

@@ -25,11 +25,14 @@ class Example:
     results: dict[str, str]
 
     @classmethod
-    def of(cls, attempt: Attempt) -> "Example":
+    def of(cls, attempt: Attempt, message: str) -> "Example":
         case, outcome = attempt.case, attempt.outcome
         digits = 15 if attempt.inaccurate and attempt.error < 1e-3 else 6
         inputs = {name: _written(arg, 6) for name, arg in zip(case.exercise.parameters, case.args, strict=True)}
-        yours = exception_in_words([attempt]).replace("`", "") if outcome.error else _result(outcome, digits)
+        yours = _result(outcome, digits)
+        if outcome.error:
+            raised = exception_in_words([attempt])
+            yours = outcome.error if raised in message else raised.replace("`", "")
         results = {"expected": _result(case.expected, digits), "yours": yours}
         return cls(inputs, results | ({"you printed": outcome.printed} if outcome.printed else {}))
 

@@ -12,12 +12,14 @@ from typing import Any
 
 from ..checking.exercise import Args, cases
 from ..checking.run import run
+from ..checking.verdict import Status, Verdict
 from ..exercises import by_name
 from .confine import confine, give_up_root
 
 SECONDS = 5  # for one statement or one answer
 NOTEBOOK_SECONDS = 90
 EXERCISES = by_name()
+_checked: dict[str, object] = {}
 # The cases for earlier answers that an answer may call are made once, before any fork and any student's code.
 for _helper in {helper for exercise in EXERCISES.values() for helper in exercise.uses}:
     cases(_helper)
@@ -27,7 +29,8 @@ def serve(connection: Connection, scratch: Path, confined: bool) -> None:
     receive, send = connection.recv, connection.send_bytes
     _settle_in(connection, scratch, confined)
     notebook = sys.modules["__main__"] = ModuleType("__main__")
-    vars(notebook)["display"] = print
+    vars(notebook).update(display=print, get_ipython=_NoShell)
+    vars(sys.modules["helpers"])["check"] = _record_check
     try:
         send(b"null")
         while True:
@@ -36,6 +39,17 @@ def serve(connection: Connection, scratch: Path, confined: bool) -> None:
             send(dumps(reply, default=vars).encode())
     finally:
         os._exit(0)  # without waiting for the student's threads or exit handlers
+
+
+class _NoShell:
+    def __getattr__(self, name: str) -> object:
+        return lambda *args: None
+
+
+def _record_check(name: str, function: object) -> Verdict:
+    """Stands in for `check`, whose verdict is the grader's to give."""
+    _checked[name] = function
+    return Verdict(name, Status.PASSED, "", 0, 0)
 
 
 def _settle_in(connection: Connection, scratch: Path, confined: bool) -> None:
@@ -67,9 +81,8 @@ def _execute(namespace: dict[str, Any], code: str, line: int) -> list[str]:
     return []
 
 
-def _try_answer(namespace: dict[str, Any], name: str, answer: str, inputs: list[Args]) -> object:
-    try:
-        function = eval(answer, namespace)
-    except Exception:
+def _try_answer(namespace: dict[str, Any], name: str, was_checked: bool, inputs: list[Args]) -> object:
+    function = _checked.pop(name, None) if was_checked else namespace.get(name)
+    if function is None or (was_checked and function is namespace.get(name)):  # that one has its own trial
         return None
     return run(EXERCISES[name], function, inputs, SECONDS)

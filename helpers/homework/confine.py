@@ -43,7 +43,7 @@ def obstacle() -> str:
 def _installation() -> list[Path]:
     """Python, its packages and `helpers`, but not the checkout around `helpers`."""
     own = [sysconfig.get_path("stdlib"), f"{sys.base_prefix}/lib", site.getusersitepackages(), str(PACKAGE)]
-    return [path.resolve() for path in map(Path, [*own, *site.getsitepackages()]) if path.exists()]
+    return [Path(path).resolve() for path in [*own, *site.getsitepackages()] if os.path.exists(path)]
 
 
 def give_up_root(scratch: Path) -> None:

@@ -16,6 +16,7 @@ from .files import list_files
 from .gradebook import Gradebook
 from .layouts import Student, students
 from .marking import mark, read_uploads
+from .plan import is_worked
 from .pool import workers
 
 
@@ -79,7 +80,10 @@ def _mark_class(
 
 
 def _handed_in(student: Student) -> set[str]:
-    return {notebook.lessons[0].number for _, notebook in read_uploads(student)[0]}
+    """Untouched notebooks beside worked ones only came along with the folder."""
+    notebooks = [notebook for _, notebook in read_uploads(student)[0]]
+    worked = [notebook for notebook in notebooks if is_worked(notebook.cells, notebook.lessons[0])]
+    return {notebook.lessons[0].number for notebook in worked or notebooks}
 
 
 def _mark_student(numbers: list[str], seed: int, confined: bool, student: Student, page: Path) -> reports.Row:

@@ -16,7 +16,7 @@ from .pool import workers
 
 
 def results(submission: Path, numbers: str, seed: int) -> dict[str, Any]:
-    student = Student("student", [Upload(entry) for entry in list_files(submission)])
+    student = Student("student", [Upload(entry) for entry in list_files(submission)], layout="own")
     marks = mark(student, chosen_lessons(numbers), seed, confined=not obstacle())
     if marks.causes:  # no score at all, so that it cannot be taken for a 0
         return {"output": f"Not graded: {'; '.join(marks.causes)}. Hand in again, or ask your instructor."}

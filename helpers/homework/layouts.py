@@ -17,8 +17,8 @@ PATTERNS = {
     "Moodle": r"(?P<name>.*)_(?P<id>\d+)_assignsubmission_",
     "Blackboard": r"(?P<name>.+?)_attempt_(?P<when>\d{4}(-\d\d){5})",
     "Brightspace": r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- (?P<when>[^-]*\d{4}[^-]*?)( - |$)",
-    "Canvas": r"(LATE_)?(?P<name>.+?)(_LATE|_late)?_(?P<id>[1-9]\d*)_((?P<when>[1-9]\d*)_|(text|link)\.html$)",
-    "anonymous Canvas": r"(LATE_)?(?P<name>anon)_(?P<id>[^_]+)_((?P<when>\d+)_)?",
+    "Canvas": r"(LATE_)?(?P<name>.*?)(_LATE|_late)?_(?P<id>[1-9]\d*)_((?P<file>[1-9]\d*)_|(text|link)\.html$)",
+    "anonymous Canvas": r"(LATE_)?(?P<name>anon)_(?P<id>[^_]+)_((?P<file>\d+)_)?",
 }
 COPY = re.compile(r"( ?\((?P<number>\d+)\)|-Copy\d+)$")  # as browsers and JupyterLab name a second file
 
@@ -26,12 +26,30 @@ COPY = re.compile(r"( ?\((?P<number>\d+)\)|-Copy\d+)$")  # as browsers and Jupyt
 @dataclass(frozen=True)
 class Upload:
     entry: Entry
-    attempt: float = 0  # larger is later; 0 where the layout does not say
+    attempt: float = 0  # the LMS's time of handing in; 0 where the layout has none
+    file_id: int = 0  # Canvas's, which grows with every upload
+    prefix: str = ""  # what the LMS has put before the file's own name
 
     @property
-    def order(self) -> tuple[float, int]:
+    def path(self) -> str:
+        return "/".join(self.entry.parts)
+
+    @property
+    def base_name(self) -> str:
+        """What the versions of one file have in common."""
+        stem = COPY.sub("", PurePath(self.entry.name.removeprefix(self.prefix)).stem)
+        return re.sub(r"-\d$", "", stem) if self.file_id else stem  # Canvas numbers a file that is handed in again
+
+    @property
+    def order(self) -> tuple[int, int]:
+        """Within one attempt."""
         copy = COPY.search(PurePath(self.entry.name).stem)
-        return self.attempt, int(copy["number"] or 0) if copy else 0
+        return self.file_id, int(copy["number"] or 0) if copy else 0
+
+    @property
+    def is_receipt(self) -> bool:
+        """Blackboard adds one to every attempt."""
+        return bool(self.attempt) and self.entry.name == f"{self.prefix}.txt"
 
 
 @dataclass(frozen=True)
@@ -43,13 +61,13 @@ class Student:
 
 
 def students(entries: list[Entry]) -> list[Student]:
-    while _has_wrapper(entries):
-        entries = [replace(entry, parts=entry.parts[1:]) for entry in entries if len(entry.parts) > 1]
     found: dict[tuple[str, str, str], list[Upload]] = defaultdict(list)
-    for entry in entries:
+    for entry in _unwrapped(entries):
         if known := _match(entry.parts[0]):
-            layout, fields = known
-            found[layout, fields["name"], fields.get("id", "")].append(Upload(entry, _time(fields.get("when") or "")))
+            layout, match = known
+            fields = match.groupdict("")
+            upload = Upload(entry, _time(fields.get("when", "")), int(fields.get("file") or 0), match[0])
+            found[layout, fields["name"], fields.get("id", "")].append(upload)
         elif entry.parts != ("index.html",):  # Brightspace's own list of the download
             found["plain", _plain_name(entry), ""].append(Upload(entry))
     # Blackboard puts the assignment before the user name, and either may hold an underscore.
@@ -57,13 +75,15 @@ def students(entries: list[Entry]) -> list[Student]:
     named = []
     for (layout, name, number), uploads in found.items():
         name = name[shared:] if layout == "Blackboard" else name
-        named.append(Student(f"{name} ({number})" if number else name, uploads, layout, number))
+        if layout == "Brightspace" and not all(upload.attempt for upload in uploads):  # a date that we cannot read
+            uploads = [replace(upload, attempt=0, entry=replace(upload.entry, saved=0)) for upload in uploads]
+        named.append(Student(f"{name} ({number})".strip() if number else name, uploads, layout, number))
     return sorted(named, key=lambda student: student.name.casefold())
 
 
-def _match(name: str) -> tuple[str, dict[str, str]] | None:
+def _match(name: str) -> tuple[str, re.Match[str]] | None:
     matches = ((layout, re.match(pattern, name)) for layout, pattern in PATTERNS.items())
-    found = next(((layout, match.groupdict()) for layout, match in matches if match), None)
+    found = next(((layout, match) for layout, match in matches if match), None)
     return ("anonymous Canvas", found[1]) if found and found[1]["name"] == "anon" else found
 
 
@@ -77,7 +97,9 @@ def _plain_name(entry: Entry) -> str:
 def _time(text: str) -> float:
     if re.fullmatch(r"[\d-]+", text):
         return int(text.replace("-", ""))
-    text = re.sub(r"\b(\d{3} ?[AP]M)", r"0\1", text.replace(",", ""))  # 112 PM is 1:12, not 11:02
+    text = re.sub(
+        r"\b(\d{3} ?[AP]M)", r"0\1", text.replace(",", "").replace("Sept ", "Sep ")
+    )  # 112 PM is 1:12, not 11:02
     for day in ("%b %d %Y", "%B %d %Y", "%d %B %Y", "%d %b %Y"):
         for clock in ("%I%M %p", "%H%M"):
             with suppress(ValueError):
@@ -85,18 +107,33 @@ def _time(text: str) -> float:
     return 0
 
 
-def _has_wrapper(entries: list[Entry]) -> bool:
-    """Is everything inside one folder that holds the class, rather than one student's work?"""
-    inside = [entry for entry in entries if len(entry.parts) > 1]
-    if len({entry.parts[0] for entry in entries}) != 1 or not inside or _match(inside[0].parts[0]):
-        return False
-    if any(_match(part) for entry in inside for part in entry.parts[1:]):
-        return True
+def _unwrapped(entries: list[Entry]) -> list[Entry]:
+    """Take away each folder or zip that holds a class, rather than one student's work."""
+    groups: dict[str, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        if len(entry.parts) > 1 and not _match(entry.parts[0]):
+            groups[entry.parts[0]].append(entry)
+    alone = len({e.parts[0] for e in entries if not e.has_suffix(".txt", ".md", ".csv", ".html") or e.parts[1:]}) == 1
+    wrappers = {name for name, inside in groups.items() if _is_download(inside, alone) or (alone and _is_class(inside))}
+    if not wrappers:
+        return entries
+    opened = [replace(entry, parts=entry.parts[1:]) for name in sorted(wrappers) for entry in groups[name]]
+    return _unwrapped([entry for entry in entries if entry.parts[0] not in wrappers] + opened)
+
+
+def _is_download(inside: list[Entry], alone: bool) -> bool:
+    """One name like Canvas's may be chance, as in a student's own hw_2_1_final.ipynb."""
+    matches = [known for entry in inside for part in entry.parts[1:] if (known := _match(part))]
+    several = all(len({match.groupdict().get(part) for _, match in matches}) > 1 for part in ("name", "id"))
+    return any(alone or several or layout != "Canvas" for layout, _ in matches)
+
+
+def _is_class(inside: list[Entry]) -> bool:
     notebooks = [entry for entry in inside if entry.has_suffix(".ipynb")]
     if len({entry.parts[1:-1] for entry in notebooks}) > 1:
         return True
     # One student's differently named notebooks are different lessons.
-    distinct = {COPY.sub("", PurePath(entry.name).stem): entry for entry in notebooks}
+    distinct = {Upload(entry).base_name: entry for entry in notebooks}
     seen = set()
     for entry in distinct.values():
         try:

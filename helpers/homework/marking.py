@@ -1,4 +1,4 @@
-"""Mark one student: choose the notebook for each lesson, grade it, and decide whether a person must look."""
+"""Mark one student: grade the notebook for each lesson, and decide whether a person must look."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -7,14 +7,15 @@ from ..checking.judge import not_attempted
 from ..checking.verdict import Verdict
 from ..exercises import Lesson
 from . import Ungradable
+from .attempts import Found, candidates, contenders
 from .layouts import Student, Upload
-from .plan import written
-from .reading import Notebook, read_notebook
+from .plan import is_worked
+from .reading import FOREIGN, read_notebook
 from .session import Session
 
 MAX_NOTEBOOKS = 100
 NOTEBOOK_NAMES = (".ipynb", ".json", ".ipynb.txt")  # browsers add the last two
-Found = list[tuple[Upload, Notebook]]
+DOCUMENTS = (".pdf", ".html", ".docx", ".rar", ".7z", ".gz")
 
 
 @dataclass
@@ -26,10 +27,10 @@ class Marks:
 
     @property
     def score(self) -> float | None:
-        return None if self.causes else _total([v for verdicts in self.verdicts.values() for v in verdicts])
+        return None if self.causes else total([v for verdicts in self.verdicts.values() for v in verdicts])
 
 
-def _total(verdicts: list[Verdict]) -> float:
+def total(verdicts: list[Verdict]) -> float:
     return round(sum(verdict.score for verdict in verdicts), 2)
 
 
@@ -50,74 +51,76 @@ def read_uploads(student: Student) -> tuple[Found, dict[Upload, str]]:
 def mark(student: Student, lessons: Sequence[Lesson], seed: int, confined: bool) -> Marks:
     found, broken = read_uploads(student)
     marks = Marks()
-    used: list[Upload] = []
+    worked: dict[Lesson, Upload] = {}  # the lessons that have a worked notebook of their own
     for lesson in lessons:
-        candidates = [item for item in found if item[1].lessons[0] is lesson]
-        candidates = candidates or [item for item in found if lesson in item[1].lessons]
-        if not candidates:
+        if not (among := candidates(found, lesson)):
             marks.absent.append(lesson)
-            marks.verdicts[lesson] = [not_attempted(exercise) for exercise in lesson.exercises]
             continue
-        latest = _latest(candidates, lesson)
-        used += [upload for upload, _ in latest]
         try:
-            marks.verdicts[lesson] = _grade(latest, lesson, seed, confined)
+            latest, rivals = contenders(among, lesson, may_be_a_class=student.layout in ("plain", "Canvas"))
+            upload, notebook = latest[0]
+            if notebook.lessons[0] is lesson and is_worked(notebook.cells, lesson):
+                worked[lesson] = upload
+            marks.verdicts[lesson] = _grade(latest, rivals, lesson, seed, confined)
         except Ungradable as cause:
             marks.causes.append(f"lesson {lesson.number}: {cause}")
-        if len(candidates) > 1:
-            counted = "/".join(latest[0][0].entry.parts)
-            marks.notes.append(f"lesson {lesson.number}: {len(candidates)} attempts; the latest counts ({counted})")
-    _account_for_the_rest(marks, student, used, broken)
+            continue
+        if notebook.lessons[0] is not lesson:
+            marks.notes.append(f"lesson {lesson.number} is missing, but the answers to it in {upload.entry.name} count")
+        elif len(among) > 1:
+            marks.notes.append(f"lesson {lesson.number}: {len(among)} attempts; the latest counts ({upload.path})")
+    _account_for_other_files(marks, student, lessons, worked, broken)
+    _account_for_absence(marks)
     return marks
 
 
-def _latest(candidates: Found, lesson: Lesson) -> Found:
-    """The last attempt, or several if nothing tells them apart. An untouched copy never displaces a worked one."""
-    candidates = [item for item in candidates if written(item[1].cells, lesson)] or candidates
-    last = max(upload.order for upload, _ in candidates)
-    candidates = [item for item in candidates if item[0].order == last]
-    newest = max(upload.entry.saved for upload, _ in candidates)
-    # Unpacking or zipping stamps files within moments of each other, which says nothing about their order.
-    return list({item[1].cells: item for item in candidates if item[0].entry.saved > newest - 30}.values())
-
-
-def _grade(latest: Found, lesson: Lesson, seed: int, confined: bool) -> list[Verdict]:
-    results = []
-    for upload, notebook in latest:
+def _grade(latest: Found, rivals: Found, lesson: Lesson, seed: int, confined: bool) -> list[Verdict]:
+    """The latest notebook's verdicts, unless another notebook with as good a claim would change the score."""
+    results = {}
+    for upload, notebook in latest + rivals:
         try:
-            results.append(Session(notebook, lesson, seed, confined).verdicts())
+            results[upload] = Session(notebook, lesson, seed, confined).verdicts()
         except Ungradable as cause:
             raise Ungradable(f"{upload.entry.name} {cause}") from cause
         except Exception as error:  # above all, a reply that the student's code has tampered with
             raise Ungradable(f"{upload.entry.name} gave results that could not be judged ({error!r:.200})") from error
-    if len({_total(verdicts) for verdicts in results}) > 1:
-        scores = ", ".join(f"{u.entry.name} earns {_total(v):g}" for (u, _), v in zip(latest, results, strict=True))
-        raise Ungradable(f"nothing shows which of several attempts is the latest: {scores}")
-    return results[0]
+    best = max(map(total, results.values()))
+    if any(total(results[upload]) < best for upload, _ in latest):
+        scores = ", ".join(f"{upload.path} earns {total(verdicts):g}" for upload, verdicts in results.items())
+        raise Ungradable(f"it is not clear which of several attempts is meant, so keep just one: {scores}")
+    return results[latest[0][0]]
 
 
-def _account_for_the_rest(marks: Marks, student: Student, used: list[Upload], broken: dict[Upload, str]) -> None:
-    """A lesson earns 0 for being absent only if no other file could be that lesson."""
+def _account_for_other_files(
+    marks: Marks, student: Student, lessons: Sequence[Lesson], worked: dict[Lesson, Upload], broken: dict[Upload, str]
+) -> None:
+    """A file that was not graded needs a look if it could be a missing lesson, or a later attempt."""
+    lacking = [lesson for lesson in lessons if lesson not in worked]
     for upload, problem in broken.items():
-        superseded = bool(used) and upload.order < min(u.order for u in used)
-        unrelated = "none of this course" in problem or upload.entry.has_suffix(".json")
-        harmless = used and not marks.absent and (superseded or unrelated)
-        (marks.notes if harmless else marks.causes).append(problem)
-    if not marks.absent and used:
-        return
-    others = [u.entry for u in student.uploads if not (u.entry.is_folder or u.entry.has_suffix(*NOTEBOOK_NAMES))]
-    others = [e for e in others if not e.problem and not (student.layout == "Blackboard" and e.has_suffix(".txt"))]
-    suspects = [e for e in others if not used or e.has_suffix(".pdf", ".html", ".docx", ".rar", ".7z", ".gz")]
-    marks.causes += [f"{e.name} is {'a PDF, ' * e.has_suffix('.pdf')}not a notebook" for e in suspects[:3]]
+        superseded = all((upload.attempt, upload.order) < (used.attempt, used.order) for used in worked.values())
+        unrelated = problem.endswith(FOREIGN) or upload.entry.has_suffix(".json")
+        (marks.notes if worked and not lacking and (superseded or unrelated) else marks.causes).append(problem)
+
+    last_graded = max((upload.attempt for upload in worked.values()), default=0)
+    suspects = []
+    for upload in student.uploads:
+        entry = upload.entry
+        if entry.is_folder or entry.problem or entry.has_suffix(*NOTEBOOK_NAMES) or upload.is_receipt:
+            continue
+        is_printout = upload.base_name in {used.base_name for used in worked.values()}
+        looks_like_work = entry.has_suffix(*DOCUMENTS) or any(lesson.notebook in entry.name for lesson in lacking)
+        could_be_missing = marks.absent or not lessons or (lacking and looks_like_work)
+        if (could_be_missing and not is_printout) or (worked and upload.attempt > last_graded):
+            suspects.append(f"{entry.name} is {'a PDF, ' * entry.has_suffix('.pdf')}not a notebook")
+    marks.causes += suspects[:3]
+
+
+def _account_for_absence(marks: Marks) -> None:
     numbers = ", ".join(lesson.number for lesson in marks.absent)
-    if not used and not marks.causes:
-        marks.causes.append(
-            f"no notebook for lesson {numbers} was handed in" if numbers else "no notebook was handed in"
-        )
-    elif marks.causes:
-        for lesson in marks.absent:
-            del marks.verdicts[lesson]
-    else:
+    if marks.causes:
+        return
+    if not marks.verdicts:
+        marks.causes.append(f"no notebook{f' for lesson {numbers}' * bool(numbers)} was handed in")
+    elif marks.absent:
         marks.notes.append(f"lesson {numbers} is missing (not handed in), and earns 0")
-    if not used:
-        marks.verdicts.clear()
+        marks.verdicts |= {lesson: list(map(not_attempted, lesson.exercises)) for lesson in marks.absent}

@@ -4,7 +4,8 @@ Whatever the student wrote is run. The lesson's own unchanged statements, its pl
 the student's code needs them. An answer is tried each time that it, or something it needs, has been defined.
 """
 
-from collections.abc import Iterable, Sequence
+import builtins
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -19,9 +20,9 @@ from .statements import Statement, statements
 @dataclass(frozen=True)
 class Trial:
     exercise: Exercise
-    answer: str  # an expression; nearly always the exercise's name
-    needs: frozenset[str]  # every name that it depends on, directly or not
-    is_new: bool  # the answer itself has just been defined
+    needs: frozenset[str]  # every name that the answer depends on, directly or not
+    is_new: bool = False  # the answer itself has just been defined
+    was_checked: bool = False  # try the function that `check` has just been given, whatever its name
 
 
 @cache
@@ -37,38 +38,50 @@ def written(cells: Sequence[str], lesson: Lesson) -> list[Statement]:
     return [s for cell in cells for s in statements(cell) if s.code not in given and not s.is_stub]
 
 
+def is_worked(cells: Sequence[str], lesson: Lesson) -> bool:
+    """Has the student defined an answer, or checked a function of another name?"""
+    names = {exercise.name for exercise in lesson.exercises}
+    return any(s.binds & names or (s.calls_check and not s.needs & names) for s in written(cells, lesson))
+
+
 def plan(cells: Sequence[str], lesson: Lesson) -> list[Statement | Trial]:
-    typed = [statement for cell in cells for statement in statements(cell)]
     # The lesson's setup comes first, in case it was deleted or moved.
-    everything = [*handed_out(lesson)[0], *typed]
+    everything = [*handed_out(lesson)[0], *(statement for cell in cells for statement in statements(cell))]
     own = set(written(cells, lesson))
-    exercises = {exercise.name: exercise for exercise in lesson.exercises}
-    answers = dict.fromkeys([(name, name) for name in exercises] + [s.checks for s in typed if s.checks])
-    needs = {(name, answer): _closure(_names_in(answer), everything) for name, answer in answers if name in exercises}
-    needed = _closure((name for s in own if not s.checks for name in s.needs), everything).union(*needs.values())
+    needs = {exercise: _closure([exercise.name], everything) for exercise in lesson.exercises}
+    needed = _closure((name for s in own for name in s.needs), everything).union(*needs.values())
 
     steps: list[Statement | Trial] = []
     defined: set[str] = set()
     for statement in everything:
-        if statement.checks or (statement.is_stub and statement.binds & defined):  # a stub never hides an answer
+        if statement.is_stub and statement.binds & defined:  # a stub never hides an answer
             continue
         if statement in own or statement.changes & needed:
             steps.append(statement)
             defined |= statement.binds
-            for (name, answer), depends in needs.items():
-                is_new = bool(statement.binds & _names_in(answer))
-                if statement.changes & depends and (is_new or defined & _names_in(answer)):
-                    steps.append(Trial(exercises[name], answer, depends, is_new))
+            for exercise, depends in needs.items():
+                if statement.changes & depends and exercise.name in defined:
+                    steps.append(Trial(exercise, depends, is_new=exercise.name in statement.binds))
+                if statement.calls_check:
+                    steps.append(Trial(exercise, _closure(statement.needs, everything), True, was_checked=True))
     # Last, every answer as it stands: one may have come from `exec`, or lean on what a function call has set up.
-    return steps + [Trial(exercises[name], answer, depends, False) for (name, answer), depends in needs.items()]
+    last = [Trial(exercise, depends) for exercise, depends in needs.items()]
+    repairs = list(_unshadow([step for step in steps if isinstance(step, Statement)], set().union(*needs.values())))
+    return [*steps, *last, *repairs, *(last if repairs else [])]
 
 
-def _names_in(expression: str) -> frozenset[str]:
-    return frozenset().union(*(statement.needs for statement in statements(expression)))
+def _unshadow(ran: list[Statement], needed: set[str]) -> Iterator[Statement]:
+    """Undo a scratch cell's `max = ...` or `softmax = ...`, which the student may have run later, or never."""
+    definitions = {name: statement for statement in ran if statement.is_definition for name in statement.binds}
+    for name in sorted(needed & {name for s in ran if not s.is_definition for name in s.binds}):
+        if name in definitions:
+            yield definitions[name]
+        elif hasattr(builtins, name):
+            yield Statement(f"del {name}")
 
 
 def _closure(names: Iterable[str], everything: Sequence[Statement]) -> frozenset[str]:
     found = {*names, "*"}
-    while more := {name for s in everything if not s.checks and s.changes & found for name in s.needs} - found:
+    while more := {name for s in everything if s.changes & found for name in s.needs} - found:
         found |= more
     return frozenset(found)

@@ -38,10 +38,21 @@ def workers(tasks: int, libraries: Sequence[str] = ()) -> Iterator[ProcessPoolEx
         os.chmod(scratch, 0o711)
         pool = ProcessPoolExecutor(count, context, _prepare, (lifeline, scratch, preload))
         try:
+            _start_deaf(pool, count)
             yield pool
         finally:
             our_end.close()
             pool.shutdown(cancel_futures=True)
+
+
+def _start_deaf(pool: ProcessPoolExecutor, count: int) -> None:
+    """Workers and their children inherit this deafness to Ctrl-C. It is the command that ends them."""
+    previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        for _ in range(count):
+            pool.submit(int)
+    finally:
+        signal.signal(signal.SIGINT, previous)
 
 
 @contextmanager
@@ -57,7 +68,6 @@ def _environment(settings: dict[str, str]) -> Iterator[None]:
 
 def _prepare(lifeline: Connection, scratch: str, preload: list[str]) -> None:
     """Leave nothing of the instructor's for a child to inherit: no environment, arguments or folder."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     for name in set(os.environ) - KEPT - set(SET):
         del os.environ[name]
     os.environ.update(PATH=os.defpath, TMPDIR=scratch, PYTHONUTF8="1")

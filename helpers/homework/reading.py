@@ -10,6 +10,7 @@ from . import Ungradable
 from .files import MB, Entry
 
 MAX_CODE = 1 * MB
+FOREIGN = "has none of this course's exercises"
 DEFINITION = re.compile(r"^[ \t]*def +(\w+)|^(\w+) *=(?!=)", re.MULTILINE)
 CHECK = re.compile(r"""\bcheck\(\s*["'](\w+)""")
 
@@ -18,6 +19,7 @@ CHECK = re.compile(r"""\bcheck\(\s*["'](\w+)""")
 class Notebook:
     cells: tuple[str, ...]  # the source of each code cell
     lessons: tuple[Lesson, ...]  # the lesson that it is, then any others whose exercises it names
+    is_whole: bool  # it names most of its lesson's exercises, as a scratch notebook would not
     newer_python: bool  # it was written with a Python whose syntax ours may lack
 
 
@@ -39,15 +41,18 @@ def read_notebook(entry: Entry) -> Notebook:
     if sum(map(len, code)) > MAX_CODE:
         raise Ungradable(f"holds more than the limit of {MAX_CODE // MB} MB of code")
     headings = [source.partition("\n")[0] for kind, source in cells if kind == "markdown" and source.startswith("# ")]
-    if not (found := _identify("\n".join(code), headings)):
-        raise Ungradable("has none of this course's exercises")
+    text = "\n".join(code)
+    defined, checked = {a or b for a, b in DEFINITION.findall(text)}, set(CHECK.findall(text))
+    if not (found := _identify(defined, checked, headings)):
+        raise Ungradable(FOREIGN)
     version = re.search(r"'version': '3\.(\d\d)", str(document.get("metadata")))
-    return Notebook(code, found, bool(version and int(version[1]) > sys.version_info.minor))
+    named = [exercise.name in defined | checked for exercise in found[0].exercises]
+    return Notebook(
+        code, found, 2 * sum(named) > len(named), bool(version and int(version[1]) > sys.version_info.minor)
+    )
 
 
-def _identify(code: str, headings: list[str]) -> tuple[Lesson, ...]:
-    defined, checked = {a or b for a, b in DEFINITION.findall(code)}, set(CHECK.findall(code))
-
+def _identify(defined: set[str], checked: set[str], headings: list[str]) -> tuple[Lesson, ...]:
     def likeness(lesson: Lesson) -> int:
         names = {exercise.name for exercise in lesson.exercises}
         titled = any(heading.endswith(lesson.title) for heading in headings)

@@ -31,7 +31,7 @@ class Session:
         self.doubts: dict[str, str] = {}  # exercise -> why its failure may be this machine's doing
         self.missing: dict[str, str] = {}  # name -> the import that should have defined it
         self.done: list[Statement] = []
-        self.tried: dict[tuple[str, str], int] = {}  # answer -> how many statements had run when it was last tried
+        self.tried: dict[tuple[str, bool], int] = {}  # answer -> how many statements had run when it was last tried
         self.stuck: set[str] = set()  # exercises whose latest definition hung or crashed
         self.process: Process | None = None
         self.spent, self.restarts = 0.0, 0
@@ -72,22 +72,22 @@ class Session:
         self.done.append(statement)
         match error:
             case ["ImportError" | "ModuleNotFoundError", str(text)]:
-                self.missing.update(dict.fromkeys(statement.binds, text))
+                self.missing.update(dict.fromkeys(statement.binds or ["*"], text))
         return error[0] if error else ""
 
     def _try(self, trial: Trial) -> None:
         exercise, name = trial.exercise, trial.exercise.name
-        if self.best[name] or self.tried.get((name, trial.answer)) == len(self.done):
+        if self.best[name] or self.tried.get((name, trial.was_checked)) == len(self.done):
             return
-        if name in self.stuck and not trial.is_new and not self.done[-1].code.startswith("def "):
+        if name in self.stuck and not trial.is_new and not self.done[-1].is_definition:
             return
-        self.tried[name, trial.answer] = len(self.done)
+        self.tried[name, trial.was_checked] = len(self.done)
         try:
-            reply = self._ask("try", name, trial.answer, [case.args for case in cases(exercise, self.seed)])
+            reply = self._ask("try", name, trial.was_checked, [case.args for case in cases(exercise, self.seed)])
             run = decode(reply) if reply else None
         except Lost as cause:
             run = Run(stopped=str(cause))
-        for need in trial.needs & self.missing.keys():
+        for need in trial.needs & self.missing.keys() if run or not trial.was_checked else ():
             self.doubts[name] = self.missing[need]
         if run is None:
             return

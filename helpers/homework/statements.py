@@ -8,6 +8,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+# Any other magic or shell command becomes a call of get_ipython(), which does nothing, so nothing is installed.
+MAGICS = {
+    r"^%%(time|capture|prun)\b.*|^( *)%time +": r"\2",
+    r"^%pylab\b.*": "from pylab import *",
+    r"^(%run|%store -r)\b.*": r"raise ImportError('\1 needs a file that was not handed in')",
+}
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
@@ -19,8 +25,15 @@ class Statement:
     changes: frozenset[str] = frozenset()  # `binds`, and the objects that it may change in place
     needs: frozenset[str] = frozenset()
     is_stub: bool = False
-    checks: tuple[str, str] | None = None  # for check("name", expression): the name and the expression
     syntax_error: str = ""  # of a function that could not be parsed
+
+    @property
+    def is_definition(self) -> bool:
+        return self.code.startswith(("def ", "class ", "@", "import ", "from "))
+
+    @property
+    def calls_check(self) -> bool:
+        return bool(self.needs & {"check", "helpers"})
 
 
 @lru_cache(maxsize=1024)
@@ -37,8 +50,8 @@ def _rescue(cell: str) -> Iterator[Statement]:
     """A cell with IPython's own syntax, or with a slip that should cost no more than the lines it is in."""
     from IPython.core.inputtransformer2 import TransformerManager
 
-    # These magics run their Python. Any other becomes a call of get_ipython(), which fails, so nothing is installed.
-    cell = re.sub(r"(?m)^%%(time|capture|prun)\b.*|^( *)%time +", r"\2", cell)
+    for magic, python in MAGICS.items():
+        cell = re.sub(magic, python, cell, flags=re.MULTILINE)
     try:
         yield from _parse(TransformerManager().transform_cell(cell))
     except UNPARSABLE:
@@ -81,7 +94,7 @@ def _describe(node: ast.stmt, code: str, line: int = 1) -> Statement:
         binds.add("*")
     touched = set() if isinstance(node, ast.FunctionDef | ast.ClassDef) else set(_changed_in_place(node))
     is_stub = isinstance(node, ast.FunctionDef) and _raises_at_once(node)
-    return Statement(code, line, frozenset(binds), frozenset(binds | touched), frozenset(needs), is_stub, _checks(node))
+    return Statement(code, line, frozenset(binds), frozenset(binds | touched), frozenset(needs), is_stub)
 
 
 def _globals_in(table: symtable.SymbolTable) -> Iterator[str]:
@@ -106,12 +119,3 @@ def _changed_in_place(statement: ast.stmt) -> Iterator[str]:
 def _raises_at_once(function: ast.FunctionDef) -> bool:
     first = function.body[bool(ast.get_docstring(function)) and len(function.body) > 1]
     return isinstance(first, ast.Raise) and "NotImplementedError" in ast.unparse(first)
-
-
-def _checks(statement: ast.stmt) -> tuple[str, str] | None:
-    if isinstance(statement, ast.Expr | ast.Assign | ast.Assert):
-        for node in ast.walk(statement):
-            match node:
-                case ast.Call(ast.Name("check") | ast.Attribute(attr="check"), [ast.Constant(str(name)), answer]):
-                    return name, ast.unparse(answer)
-    return None

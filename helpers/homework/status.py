@@ -10,8 +10,9 @@ from ..course import NOTEBOOKS, Refusal, chosen_lessons
 from .confine import obstacle
 from .files import list_files
 from .layouts import Student, Upload
-from .marking import mark, read_uploads
+from .marking import mark, read_uploads, total
 from .pool import workers
+from .reading import FOREIGN
 
 
 def status(folder: Path) -> bool:
@@ -19,10 +20,10 @@ def status(folder: Path) -> bool:
     if not folder.exists():
         raise Refusal(f"There is no {folder} here. Name your work folder, or run `softmax-course start` first.")
     found, broken = read_uploads(Student("you", [Upload(entry) for entry in list_files(folder)]))
-    you = Student("you", [upload for upload, _ in found])
+    you = Student("you", [upload for upload, _ in found], layout="own")
     present = {notebook.lessons[0] for _, notebook in found}
     lessons = [lesson for lesson in chosen_lessons(None) if lesson in present]
-    passed, all_graded = 0, all("none of this course" in problem for problem in broken.values())
+    passed, all_graded = 0, all(problem.endswith(FOREIGN) for problem in broken.values())
     with workers(len(lessons)) as pool:
         task = partial(_lesson_status, you, secrets.randbits(63), not obstacle())
         results = dict(zip(lessons, pool.map(task, [lesson.number for lesson in lessons]), strict=True))
@@ -47,7 +48,8 @@ def _lesson_status(you: Student, seed: int, confined: bool, number: str) -> tupl
     if marks.causes:
         return None, ["could not be graded", *marks.causes]
     verdicts = marks.verdicts[lesson]
-    lines = [f"{sum(map(bool, verdicts))} of {len(verdicts)} passed", *marks.notes]
+    points = f"{total(verdicts):g} of {sum(verdict.max_score for verdict in verdicts)} points"
+    lines = [f"{sum(map(bool, verdicts))} of {len(verdicts)} passed, {points}", *marks.notes]
     for verdict in verdicts:
         look = LOOKS[verdict.status]
         lines.append(

@@ -62,6 +62,13 @@ FULL = {
     "wrong then right": with_answer(NAIVE, below=RIGHT),
     "right then experiment": with_answer(RIGHT, below=NAIVE),
     "other name": with_answer(STUB, below=RIGHT.replace("softmax", "mine") + "\ncheck('softmax', mine)"),
+    "other name, in a loop": with_answer(
+        STUB, below=RIGHT.replace("softmax", "mine") + "\nfor n in ['softmax']: check(name=n, function=mine)"
+    ),
+    "shadowed names": with_answer(RIGHT.replace("z.max(1)", "np.array([max(r) for r in z])"), above="max = np = 3"),
+    "pylab and timeit": with_answer(
+        RIGHT.replace("np.exp", "exp").replace("):", "):\n    %timeit 1", 1), above="%pylab inline"
+    ),
     "helper below": with_answer("def softmax(z): return mine(z)", below=RIGHT.replace("softmax", "mine")),
     "built out of order": with_answer("softmax = make()", below=RIGHT.replace("softmax", "f") + "\nmake = lambda: f"),
     "uses the lesson's function": with_answer("def softmax(z): return naive_softmax(z - z.max(1)[:, None])"),
@@ -102,6 +109,7 @@ REVIEW = {
         with_cell("import helpers.homework.child as c\nc.run = lambda *a: {'outcomes': 1}").data(),
         "judged",
     ),
+    "runs a file": (with_answer("%run mine.py").data(), "%run"),
     "huge code": (with_cell("#" * 2**21).data(), "limit"),
 }
 

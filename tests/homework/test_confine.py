@@ -61,7 +61,7 @@ def succeeded(tmp_path_factory, grade, confinement):
             "sleeper": sleeper.pid,
         }
         for name, code in (ATTEMPTS | ALLOWED).items():
-            cell = f"import os, socket, subprocess\nif True:\n    {code.format(**targets)}\n    np = None"
+            cell = f"import os, socket, subprocess\nif True:\n    {code.format(**targets)}\n    np.arange = None"
             Lesson("00").insert(2, cell).save(folder / "in" / f"{name}.ipynb")
         found = []
         for out, options in [("confined", []), ("unconfined", ["--unconfined"])]:
@@ -91,7 +91,11 @@ def test_without_confinement_grade_stops_and_names_the_ways_on(tmp_path, monkeyp
 def test_unconfined_grading_needs_no_fork_and_installs_nothing(tmp_path, grade):
     write(tmp_path / "site" / "sitecustomize.py", b"import os\ndel os.fork\n")
     marker = tmp_path / "installed"
-    lesson = Lesson("00").insert(2, "import os\nif hasattr(os, 'fork'): np = None").insert(2, "import os; os._exit(1)")
+    lesson = (
+        Lesson("00")
+        .insert(2, "import os\nif hasattr(os, 'fork'): np.arange = None")
+        .insert(2, "import os; os._exit(1)")
+    )
     lesson.insert(2, f"!touch {marker}").save(tmp_path / "ann.ipynb")
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     result, rows = grade(tmp_path / "ann.ipynb", tmp_path / "out", "--unconfined", env=environment)
