@@ -18,7 +18,7 @@ MAX_FILE = 200 * MB  # a notebook, or a zip inside the download
 MAX_NESTED = 1000 * MB  # all the zips inside one such zip
 MAX_ENTRIES = 100_000
 MAX_DEPTH = 4
-CLUTTER = {"__MACOSX", "__pycache__", "site-packages", "Thumbs.db", "desktop.ini"}
+CLUTTER = {"__MACOSX", "__pycache__", "site-packages", "helpers", "Thumbs.db", "desktop.ini"}
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ def list_files(download: Path) -> list[Entry]:
 
 
 def _is_clutter(part: str) -> bool:
-    return part in CLUTTER or part.startswith(".")
+    return part in CLUTTER or (part.startswith(".") and not part.endswith(".icloud"))  # that stands in for a file
 
 
 def _in_folder(folder: Path, parts: tuple[str, ...]) -> Iterator[Entry]:

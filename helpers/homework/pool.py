@@ -11,7 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 
-import psutil
+from .process import end_all
 
 KEPT = {"PYTHONPATH", "PYTHONHOME", "PYTHONSAFEPATH", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "SYSTEMROOT"}
 SET = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "MPLBACKEND": "agg"}
@@ -81,9 +81,7 @@ def _end_with(lifeline: Connection) -> None:
     """Wait until the command closes its end, or dies."""
     with suppress(EOFError, OSError):
         lifeline.recv_bytes()
-    descendants = psutil.Process().children(recursive=True)
-    for descendant in descendants:
-        with suppress(psutil.Error):
-            descendant.kill()
-    psutil.wait_procs([d for d in descendants if d.is_running() and d.ppid() == os.getpid()], timeout=1)
-    os._exit(0)
+    try:
+        end_all()
+    finally:
+        os._exit(0)

@@ -2,9 +2,11 @@
 
 import json
 import multiprocessing
+import os
 import shutil
 import sys
 import tempfile
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -20,6 +22,7 @@ from .confine import MEMORY
 
 MAX_REPLY = 2**23
 POLL = 0.05
+_starting = threading.Lock()
 
 
 class Lost(Exception):
@@ -31,10 +34,11 @@ class Process:
 
     def __init__(self, confined: bool) -> None:
         context: Any = multiprocessing.get_context("forkserver" if confined else "spawn")
-        self.confined, self.scratch = confined, Path(tempfile.mkdtemp())
         self.connection, theirs = context.Pipe()
-        self.process = context.Process(target=child.serve, args=(theirs, self.scratch, confined))
-        self.process.start()
+        with _starting:
+            self.confined, self.scratch = confined, Path(tempfile.mkdtemp())
+            self.process = context.Process(target=child.serve, args=(theirs, self.scratch, confined))
+            self.process.start()
         theirs.close()
         self.thread = ThreadPoolExecutor(1)  # a child that stops in mid-reply must not block the watch on it
         self.spent = 0.0
@@ -75,16 +79,29 @@ class Process:
                 raise Lost("crashed")
 
     def close(self) -> None:
-        with suppress(psutil.Error):
-            if not self.confined:  # a confined child can have started nothing
-                for descendant in psutil.Process(self.process.pid).children(recursive=True):
-                    descendant.kill()
+        if not self.confined:  # a confined child can have started nothing
+            _kill_descendants(self.process.pid)
         self.process.kill()
         self.process.join()
         self.process.close()
         self.thread.shutdown(wait=False)
         self.connection.close()
         shutil.rmtree(self.scratch, ignore_errors=True)
+
+
+def _kill_descendants(pid: int) -> None:
+    with suppress(psutil.Error):
+        for descendant in reversed(psutil.Process(pid).children(recursive=True)):
+            with suppress(psutil.Error):
+                descendant.kill()
+
+
+def end_all() -> None:
+    """End every child of this process, and let no other start."""
+    _starting.acquire()
+    children = psutil.Process().children()
+    _kill_descendants(os.getpid())
+    psutil.wait_procs(children, timeout=1)
 
 
 def decode(data: dict[str, Any]) -> Run:

@@ -1,6 +1,7 @@
 """Split a cell into top-level statements, and find the global names that each one sets and needs."""
 
 import ast
+import copy
 import re
 import symtable
 import warnings
@@ -74,8 +75,10 @@ def _parse(source: str, first_line: int = 1) -> tuple[Statement, ...]:
     lines = source.encode().split(b"\n")  # the parser counts columns in bytes
     found = []
     for node in ast.parse(source).body:
-        if isinstance(node, ast.ImportFrom):  # name by name, so that asking for `check` does not load the widgets
-            singles = [ast.ImportFrom(node.module, [name], node.level) for name in node.names]
+        if isinstance(node, ast.Import | ast.ImportFrom):  # name by name: one may be missing, or slow and unneeded
+            singles = [copy.copy(node) for _ in node.names]
+            for single, name in zip(singles, node.names, strict=True):
+                single.names = [name]
             found += [_describe(single, ast.unparse(single), first_line + node.lineno - 1) for single in singles]
             continue
         start = min(item.lineno for item in [node, *getattr(node, "decorator_list", [])])

@@ -75,7 +75,7 @@ FULL = {
     "overflow warning": with_answer("def softmax(z): return 1 / np.exp(z[:, None, :] - 1.0 * z[:, :, None]).sum(2)"),
     "timed cell": with_answer("%%time\n" + RIGHT),
     "trouble in the same cell": with_answer("é = 1 / 0\nprint 'x'\n" + RIGHT + "\nimport os; os._exit(0)"),
-    "unused missing import": with_answer("import not_installed\n" + RIGHT),
+    "unused missing import": with_answer("import not_installed, numpy as xp\n" + RIGHT.replace("np.", "xp.")),
 }
 SOFTMAX_EARNS = {  # the other two answers are right, and earn 4
     "hangs": (with_answer("def softmax(z):\n    while True: pass"), 0, "too slow"),

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -62,20 +63,21 @@ def test_a_long_temporary_path_does_no_harm(tmp_path, grade):
 
 def test_ctrl_c_leaves_no_process_and_no_files(tmp_path, confinement):
     for number in range(4):
-        Lesson("00").insert(2, "while True: pass").save(tmp_path / "in" / f"{number}.ipynb")
+        Lesson("00").insert(2, "open('running', 'w')\nwhile True: pass").save(tmp_path / "in" / f"{number}.ipynb")
     scratch = Path(tempfile.mkdtemp())
     arguments = [*COMMAND, "grade", tmp_path / "in", "--out", tmp_path / "out"]
     environment = os.environ | {"TMPDIR": str(scratch)}
     with psutil.Popen(arguments, env=environment, start_new_session=True, stderr=subprocess.PIPE) as grader:
-        while not any(server.children() for worker in grader.children() for server in worker.children()):
+        while not any("running" in names for _, _, names in os.walk(scratch)):
             assert grader.poll() is None
             time.sleep(0.05)
         family = grader.children(recursive=True)
         os.killpg(grader.pid, signal.SIGINT)
         errors = grader.communicate()[1]  # returns once every process has closed this pipe
         assert grader.returncode == 130 and b"Traceback" not in errors
-    left = psutil.wait_procs(family, timeout=0.5)[1]
-    assert [p for p in left if p.is_running() and p.status() != "zombie"] == []
+    for member in psutil.wait_procs(family, timeout=0.5)[1]:
+        with suppress(psutil.NoSuchProcess):
+            assert member.status() == "zombie"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in"]
     scratch.rmdir()  # raises unless it is empty
 

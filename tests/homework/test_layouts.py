@@ -100,6 +100,7 @@ CLASS = {  # name -> files, score, words in the note
     ),
     "whole work folder": (BOTH | {"0.ipynb": Lesson("00", "notebooks").data()}, "18", ""),
     "section": ({"ann/2.ipynb": TWO, "bo/2.ipynb": TWO}, "", "several students"),
+    "left in the cloud": ({"2.ipynb": TWO, ".3.ipynb.icloud": b""}, "", "icloud is not a notebook"),
     "script instead": ({"2.ipynb": TWO, "3.py": b"pass"}, "", "3.py is not a notebook"),
     "blank and a printout": ({"2.ipynb": BLANK, "3.ipynb": THREE, "2.pdf": b"%PDF"}, "", "2.pdf is a PDF"),
     "ambiguous": (BOTH | {"other.ipynb": WORSE}, "", "which of several attempts"),
