@@ -7,10 +7,11 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 
+from ..course import Refusal
 from .process import end_all
 
 KEPT = {"PYTHONPATH", "PYTHONHOME", "PYTHONSAFEPATH", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "SYSTEMROOT"}
@@ -40,19 +41,22 @@ def workers(tasks: int, libraries: Sequence[str] = ()) -> Iterator[ProcessPoolEx
         try:
             _start_deaf(pool, count)
             yield pool
+        except BrokenExecutor as error:
+            raise Refusal("A worker was killed, perhaps for lack of memory. Nothing was written.") from error
         finally:
             our_end.close()
             pool.shutdown(cancel_futures=True)
 
 
 def _start_deaf(pool: ProcessPoolExecutor, count: int) -> None:
-    """Workers and their children inherit this deafness to Ctrl-C. It is the command that ends them."""
-    previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    """Workers inherit this deafness to Ctrl-C and to the pool's own SIGTERM, so each lives to end its children."""
+    previous = {number: signal.signal(number, signal.SIG_IGN) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
         for _ in range(count):
             pool.submit(int)
     finally:
-        signal.signal(signal.SIGINT, previous)
+        for number, handler in previous.items():
+            signal.signal(number, handler)
 
 
 @contextmanager

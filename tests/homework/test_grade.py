@@ -75,7 +75,7 @@ def test_ctrl_c_leaves_no_process_and_no_files(tmp_path, confinement):
         os.killpg(grader.pid, signal.SIGINT)
         errors = grader.communicate()[1]  # returns once every process has closed this pipe
         assert grader.returncode == 130 and b"Traceback" not in errors
-    for member in psutil.wait_procs(family, timeout=0.5)[1]:
+    for member in psutil.wait_procs(family, timeout=2)[1]:
         with suppress(psutil.NoSuchProcess):
             assert member.status() == "zombie"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in"]
