@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from . import contract, symptoms
+from . import contract, precision, symptoms
 from .evidence import Attempt, Diagnosis, Evidence, Rule, like
 from .exercise import Exercise, cases
 from .outcome import Outcome
@@ -92,11 +92,11 @@ def _rules(e: Evidence) -> Iterator[Rule]:
         yield contract.wrong_type
         return
     yield from (contract.cannot_run, contract.reads_array, symptoms.ignores_input)
-    yield from (symptoms.rounds, symptoms.is_float32)
+    yield from (precision.rounds, precision.is_float32)
     yield from e.exercise.mistakes
     yield from (symptoms.does_one_row, contract.wrong_shape, contract.reads_variable, symptoms.constant_ratio)
-    yield from (_rescaled_mistake, symptoms.truncates, symptoms.slightly_off, contract.changes_input)
-    yield from (symptoms.loses_tiny_values, symptoms.carries_over_rows, symptoms.right_only_when, symptoms.overflows)
+    yield from (_rescaled_mistake, precision.truncates, precision.slightly_off, contract.changes_input)
+    yield from (precision.loses_tiny_values, symptoms.carries_over_rows, symptoms.right_only_when, precision.overflows)
     if not any(a.outcome.shapes for a in e.focus):
         yield contract.wrong_type
 

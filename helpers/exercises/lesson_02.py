@@ -4,7 +4,7 @@ import numpy as np
 
 from ..checking.evidence import like, when
 from ..checking.exercise import Array, Exercise, relative
-from ..checking.symptoms import has_floor
+from ..checking.precision import has_floor
 from ..reference import log_softmax, logsumexp, softmax
 from . import Lesson
 from .batches import on_scores

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..checking.evidence import Rule, like
 from ..checking.exercise import Args, Array, Exercise
-from ..checking.symptoms import has_cap
+from ..checking.precision import has_cap
 from ..reference import cross_entropy, log_softmax, logsumexp, softmax
 from . import Lesson
 from .batches import on_scores, one_hot, pick, soft_targets

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..checking.evidence import Evidence, Rule, like, when
 from ..checking.exercise import Args, Array, Exercise
-from ..checking.symptoms import has_floor
+from ..checking.precision import has_floor
 from ..reference import log_softmax, logit_gradient, softmax
 from . import Lesson
 from .batches import on_scores, one_hot, soft_targets

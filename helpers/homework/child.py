@@ -77,8 +77,8 @@ def _execute(namespace: dict[str, Any], code: str, line: int) -> list[str]:
     except MemoryError:
         raise  # what it filled is still there, so the notebook starts again without this statement
     except BaseException as error:
-        return [type(error).__name__, error.msg[:200] if isinstance(error, ImportError) and error.msg else ""]
-    return []
+        return [type(error).__name__, str(error)[:200] if isinstance(error, ImportError | OSError) else ""]
+    return ["", ""]
 
 
 def _try_answer(namespace: dict[str, Any], name: str, was_checked: bool, inputs: list[Args]) -> object:

@@ -6,7 +6,7 @@ import signal
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
@@ -21,13 +21,12 @@ POPULAR = ["matplotlib.pyplot", "helpers.explore", "scipy.special"]
 
 
 @contextmanager
-def workers(tasks: int, libraries: Sequence[str] = ()) -> Iterator[ProcessPoolExecutor]:
-    """`libraries` are those that the lessons import."""
+def workers(tasks: int) -> Iterator[ProcessPoolExecutor]:
     context = multiprocessing.get_context("spawn")
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     count = max(1, min(cores, tasks, 60))
     preload = ["helpers.homework.child", "psutil", "py_landlock", "pyseccomp"]
-    preload += [*POPULAR, *libraries] if tasks > 10 * count else []
+    preload += POPULAR if tasks > 10 * count else []
     lifeline, our_end = context.Pipe(duplex=False)
     # The fork server's socket lies in the scratch folder, and a socket's path has room for only about 100 bytes.
     place = "/tmp" if sys.platform == "linux" and len(os.fsencode(tempfile.gettempdir())) > 60 else None

@@ -17,6 +17,7 @@ from .reading import Notebook
 from .statements import Statement
 
 MAX_RESTARTS = 30
+UNAVAILABLE = ("ImportError", "ModuleNotFoundError", "FileNotFoundError")  # what the student's machine may have had
 # At equal points, any other verdict tells the student more than one of these, which are listed worst first.
 VAGUE = ["", "Not a function", "Calls a ready-made answer", "Undefined name", "Calls an unwritten function"]
 
@@ -29,7 +30,7 @@ class Session:
             for e in lesson.exercises
         }
         self.doubts: dict[str, str] = {}  # exercise -> why its failure may be this machine's doing
-        self.missing: dict[str, str] = {}  # name -> the import that should have defined it
+        self.missing: dict[str, str] = {}  # name -> why the statement that should have defined it could not
         self.done: list[Statement] = []
         self.tried: dict[tuple[str, bool], int] = {}  # answer -> how many statements had run when it was last tried
         self.stuck: set[str] = set()  # exercises whose latest definition hung or crashed
@@ -66,20 +67,20 @@ class Session:
 
     def _execute(self, statement: Statement) -> str:
         try:
-            error = self._ask("execute", statement.code, statement.line)
-        except Lost:
-            return ""  # the notebook goes on as if the statement were not there
-        self.done.append(statement)
-        match error:
-            case ["ImportError" | "ModuleNotFoundError", str(text)]:
-                self.missing.update(dict.fromkeys(statement.binds or ["*"], text))
-        return error[0] if error else ""
+            kind, text = self._ask("execute", statement.code, statement.line)
+            self.done.append(statement)
+        except Lost as cause:  # the notebook goes on as if the statement were not there
+            kind, text = "lost", f"an import was given up ({cause})"
+        if kind in UNAVAILABLE or (kind and statement.code.startswith(("import ", "from "))):
+            self.missing.update(dict.fromkeys(statement.binds or ["*"] * (kind == "ImportError"), text or kind))
+        return kind
 
     def _try(self, trial: Trial) -> None:
         exercise, name = trial.exercise, trial.exercise.name
         if self.best[name] or self.tried.get((name, trial.was_checked)) == len(self.done):
             return
-        if name in self.stuck and not trial.is_new and not self.done[-1].is_definition:
+        last = self.done[-1] if self.done else Statement("")
+        if name in self.stuck and not (trial.is_new or (last.is_definition and last.binds & trial.needs)):
             return
         self.tried[name, trial.was_checked] = len(self.done)
         try:
@@ -95,7 +96,7 @@ class Session:
             self.stuck.add(name)
             self._stop()  # it may have left the memory full
         for outcome in run.outcomes:
-            if outcome.error in ("ImportError", "ModuleNotFoundError"):
+            if outcome.error in UNAVAILABLE:
                 self.doubts[name] = outcome.error_text
         self._keep(judge(exercise, run, self.seed), trial.is_new)
 

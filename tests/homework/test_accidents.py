@@ -2,6 +2,10 @@
 
 import pytest
 
+from helpers.course import chosen_lessons
+from helpers.homework.process import Lost
+from helpers.homework.reading import Notebook
+from helpers.homework.session import Session
 from tests.support import Lesson, write
 
 RIGHT = "def softmax(z):\n    w = np.exp(z - z.max(1)[:, None])\n    return w / w.sum(1)[:, None]"
@@ -109,6 +113,7 @@ REVIEW = {
         with_cell("import helpers.homework.child as c\nc.run = lambda *a: {'outcomes': 1}").data(),
         "judged",
     ),
+    "reads a file": (with_answer("TABLE = np.load('mine.npy')\ndef softmax(z): return TABLE").data(), "mine.npy"),
     "runs a file": (with_answer("%run mine.py").data(), "%run"),
     "huge code": (with_cell("#" * 2**21).data(), "limit"),
 }
@@ -152,3 +157,20 @@ def test_no_score_and_a_named_cause(results, name):
 def test_the_class_report_counts_mistakes_by_name(results):
     report = (results[1] / "report.html").read_text()
     assert "Normalises the columns (2)" in report and "Needs review" in report and "Score distribution" in report
+
+
+def test_a_hanging_answer_is_waited_for_only_once(monkeypatch):
+    lesson, asked = with_answer("def softmax(z):\n    while True: pass"), []
+
+    def ask(self, action, name, *rest):
+        if action == "try":
+            asked.append(name)
+            if name == "softmax":
+                raise Lost("too slow")
+            return None
+        return ["", ""]
+
+    monkeypatch.setattr(Session, "_ask", ask)
+    notebook = Notebook(tuple(cell["source"] for cell in lesson.code), (), True, False)
+    assert Session(notebook, chosen_lessons("02")[0], 0, False).verdicts()[0].mistake == "Too slow"
+    assert asked.count("softmax") == 1

@@ -88,7 +88,7 @@ def test_waiting_for_a_busy_processor_is_not_charged(monkeypatch):
     session = process.Process(confined=False)
     try:
         monkeypatch.setattr(psutil.Process, "status", lambda _: "running")  # ready to run, and using no time
-        assert session.ask("execute", "import time; time.sleep(0.8)", 1) == []
+        assert session.ask("execute", "import time; time.sleep(0.8)", 1) == ["", ""]
         monkeypatch.setattr(psutil.Process, "status", lambda _: "sleeping")
         with pytest.raises(process.Lost, match="too slow"):
             session.ask("execute", "time.sleep(60)", 1)
