@@ -93,10 +93,14 @@ def pick(values: Array, y: Array) -> Array:
     return values[np.arange(len(y)), y]
 
 
+def share(part: Array, whole: Array) -> Array:
+    """part / whole, where a whole of 0 leaves its part, which is 0 too."""
+    return part / np.where(whole == 0, 1, whole)
+
+
 def shares(weights: Array, axis: int | None = 1) -> Array:
     """Divide by the sum along an axis. Where that sum is 0, the result is 0."""
-    sums = weights.sum(axis=axis, keepdims=True)
-    return weights / np.where(sums == 0, 1, sums)
+    return share(weights, weights.sum(axis=axis, keepdims=True))
 
 
 def soft_targets(z: Array, y: Array) -> Array:

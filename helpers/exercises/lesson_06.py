@@ -9,7 +9,7 @@ from ..checking.exercise import Args, Array, Exercise, Property
 from ..reference import logit_gradient, softmax
 from ..reference.models import parameter_gradients, train
 from . import Lesson
-from .batches import Rng, filled, on_scores, one_hot
+from .batches import Rng, filled, on_scores, one_hot, share
 
 
 def _linear_model(z: Array, y: Array) -> Args:
@@ -222,12 +222,8 @@ def macro_f1(confusion: Array) -> float:
     return float(_f1(confusion).mean())
 
 
-def _share(part: Array, whole: Array) -> Array:
-    return part / np.where(whole == 0, 1, whole)
-
-
 def _f1(m: Array) -> Array:
-    return _share(2 * np.diag(m), m.sum(axis=0) + m.sum(axis=1))
+    return share(2 * np.diag(m), m.sum(axis=0) + m.sum(axis=1))
 
 
 def _harmonic(a: Array, b: Array) -> Array:
@@ -280,7 +276,7 @@ MACRO_F1 = Exercise(
             "For a class with no hits you divide 0 by 0, which is NaN. Such a class has an F1 of 0.",
             [
                 lambda m: np.mean(_harmonic(np.diag(m) / m.sum(axis=0), np.diag(m) / m.sum(axis=1))),
-                lambda m: np.mean(_harmonic(_share(np.diag(m), m.sum(axis=0)), _share(np.diag(m), m.sum(axis=1)))),
+                lambda m: np.mean(_harmonic(share(np.diag(m), m.sum(axis=0)), share(np.diag(m), m.sum(axis=1)))),
                 lambda m: np.mean(2 * np.diag(m) / (m.sum(axis=0) + m.sum(axis=1))),
             ],
         ),

@@ -70,7 +70,7 @@ def _environment(settings: dict[str, str]) -> Iterator[None]:
 
 
 def _prepare(lifeline: Connection, scratch: str, preload: list[str]) -> None:
-    """Leave nothing of the instructor's for a child to inherit: no environment, arguments or folder."""
+    """Leave nothing of the instructor's for a child to inherit: no environment and no arguments."""
     for name in set(os.environ) - KEPT - set(SET):
         del os.environ[name]
     os.environ.update(PATH=os.defpath, TMPDIR=scratch, PYTHONUTF8="1")
