@@ -10,9 +10,8 @@ from .inputs import Array, as_floats, require_probabilities
 def entropy(p: ArrayLike) -> Array:
     """(N, C) distributions -> (N,) values of -sum(p ln p). One (C,) distribution -> one number."""
     rows = _as_distributions(p, "p")
-    return 0.0 - (rows * _log_or_zero(rows)).sum(
-        axis=-1
-    )  # a bare minus would print certainty as -0
+    terms = rows * _log_or_zero(rows)
+    return 0.0 - terms.sum(axis=-1)  # a bare minus would print certainty as -0
 
 
 @np.errstate(under="ignore")

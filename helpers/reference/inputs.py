@@ -33,11 +33,11 @@ def as_labels(values: ArrayLike, batch: Array) -> Array:
         raise ValueError(f"labels must have {wanted}, not shape {labels.shape}")
     if labels.dtype.kind not in "iu":
         raise ValueError(f"labels must be integers, not {labels.dtype}")
-    for label in (labels[labels.argmin()], labels[labels.argmax()]):  # quicker than min and max
+    for label in (labels.item(labels.argmin()), labels.item(labels.argmax())):  # beats min and max
         if not 0 <= label < classes:
             allowed = f"with {classes} classes, labels are 0 to {classes - 1}"
             raise ValueError(f"label {label} is out of range: {allowed}")
-    return labels
+    return labels.astype(np.intp, copy=False)
 
 
 def require_probabilities(p: Array, name: str) -> None:

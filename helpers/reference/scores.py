@@ -8,7 +8,6 @@ Higham and Higham, doi:10.1093/imanum/draa038). A score of -inf marks a class as
 import math
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,14 +18,15 @@ BLOCK = 2**15  # numbers; so many stay in the processor's cache from the first s
 # Rounding to 0, or a gap beyond 1.8e308, already gives the nearest answer that a float can hold.
 quietly = np.errstate(under="ignore", over="ignore")
 _ones = lru_cache(maxsize=8)(np.ones)
+_row_starts = lru_cache(maxsize=8)(np.arange)
 
 
 @quietly
 def softmax(logits: ArrayLike) -> Array:
     """(N, C) scores -> (N, C) probabilities; every row sums to 1."""
     z = as_batch(logits, "logits")
-    probabilities = np.empty(z.shape, order=_order(z))
-    for _, shifted, _ in _shifted_blocks(z, probabilities):
+    probabilities = np.empty(z.shape)
+    for _, shifted, _, _ in _blocks(z, probabilities):
         exponentials = np.exp(shifted, out=shifted)
         exponentials /= _row_sums(exponentials)[:, None]
     return probabilities
@@ -36,16 +36,17 @@ def softmax(logits: ArrayLike) -> Array:
 def logsumexp(logits: ArrayLike) -> Array:
     """(N, C) scores -> (N,) values of ln(sum(exp(row)))."""
     z = as_batch(logits, "logits")
-    return np.concatenate([top + _log_total(shifted) for _, shifted, top in _shifted_blocks(z)])
+    parts = [top + _log_total(shifted, at_top) for _, shifted, top, at_top in _blocks(z)]
+    return np.concatenate(parts)
 
 
 @quietly
 def log_softmax(logits: ArrayLike) -> Array:
     """(N, C) scores -> (N, C) logarithms of their probabilities."""
     z = as_batch(logits, "logits")
-    logarithms = np.empty(z.shape, order=_order(z))
-    for _, shifted, _ in _shifted_blocks(z, logarithms):
-        shifted -= _log_total(shifted)[:, None]
+    logarithms = np.empty(z.shape)
+    for _, shifted, _, at_top in _blocks(z, logarithms):
+        shifted -= _log_total(shifted, at_top)[:, None]
     return logarithms
 
 
@@ -54,8 +55,9 @@ def cross_entropy(logits: ArrayLike, labels: ArrayLike) -> float:
     """The batch's mean of -ln(probability of the right label)."""
     z = as_batch(logits, "logits")
     y, loss = as_labels(labels, z), 0.0
-    for rows, shifted, _ in _shifted_blocks(z):
-        losses = _log_total(shifted) - shifted[np.arange(len(shifted)), y[rows]]
+    for rows, shifted, _, at_top in _blocks(z):
+        at_label = _places(shifted, y[rows])
+        losses = _log_total(shifted, at_top) - shifted.take(at_label)
         loss += np.add.reduce(losses / len(z))  # divided first, since the sum could overflow
     return float(loss)
 
@@ -64,33 +66,39 @@ def cross_entropy(logits: ArrayLike, labels: ArrayLike) -> float:
 def logit_gradient(logits: ArrayLike, labels: ArrayLike) -> Array:
     """The gradient of `cross_entropy` with respect to the scores: (p - Y) / N."""
     z = as_batch(logits, "logits")
-    y, gradient = as_labels(labels, z), np.empty(z.shape, order=_order(z))
-    for rows, shifted, _ in _shifted_blocks(z, gradient):
+    y, gradient = as_labels(labels, z), np.empty(z.shape)
+    for rows, shifted, _, _ in _blocks(z, gradient):
+        at_label = _places(shifted, y[rows])
         exponentials = np.exp(shifted, out=shifted)
-        at_label = np.arange(len(shifted)), y[rows]
         totals = _row_sums(exponentials)
-        exponentials[at_label] = 0
-        exponentials[at_label] = -_row_sums(exponentials)  # p - 1 is minus the sum of the others
+        exponentials.put(at_label, 0.0)
+        exponentials.put(at_label, -_row_sums(exponentials))  # p - 1 is minus the others' sum
         exponentials /= totals[:, None] * len(z)
     return gradient
 
 
-def _order(z: Array) -> Literal["C", "F"]:
-    """NumPy reduces many short rows far faster when they are stored column by column."""
-    rows, classes = z.shape
-    return "F" if classes <= 16 and rows > 100 else "C"
+def _blocks(z: Array, out: Array | None = None) -> Iterator[tuple[slice, Array, Array, Array]]:
+    """A few rows at a time: which rows, their shifted scores, their maxima, and where those lie.
 
-
-def _shifted_blocks(z: Array, out: Array | None = None) -> Iterator[tuple[slice, Array, Array]]:
-    """A few rows at a time: which rows, their scores minus their maxima (in `out`), and those."""
-    height, order = BLOCK // z.shape[1] or 1, _order(z)
+    The shifted scores are written to `out`, if there is one.
+    """
+    height = BLOCK // z.shape[1] or 1
+    if len(z) > height:  # `quietly` puts it back
+        np.setbufsize(256)  # or NumPy copies rows into a buffer, to broadcast along them
     for start in range(0, len(z), height):
         rows = slice(start, start + height)
-        block = np.asarray(z[rows], order=order)
-        top = np.maximum.reduce(block, axis=1)
+        block = z[rows]
+        at_top = _places(block, block.argmax(axis=1))
+        top = block.take(at_top)
         if not math.isfinite(top.dot(top)):  # the quickest look at all of them
             _require_finite(top, start)
-        yield rows, np.subtract(block, top[:, None], out=None if out is None else out[rows]), top
+        shifted = np.subtract(block, top[:, None], out=None if out is None else out[rows])
+        yield rows, shifted, top, at_top
+
+
+def _places(block: Array, columns: Array) -> Array:
+    """Where one column of each row lies, counted through the block, as `take` and `put` want."""
+    return _row_starts(0, block.size, block.shape[1]) + columns
 
 
 def _require_finite(top: Array, first_row: int) -> None:
@@ -103,12 +111,8 @@ def _row_sums(block: Array) -> Array:
     return block.dot(_ones(block.shape[1]))  # several times quicker than `sum` on short rows
 
 
-def _log_total(shifted: Array) -> Array:
+def _log_total(shifted: Array, at_top: Array) -> Array:
     """ln(sum(exp(row))), as log1p of everything but the maximum's own 1."""
-    is_top = shifted == 0
     exponentials = np.exp(shifted)
-    np.copyto(exponentials, 0, where=is_top)
-    rest = _row_sums(exponentials)
-    if np.count_nonzero(is_top) > len(is_top):  # of tied maxima, all but one belong to the rest
-        rest += is_top.sum(axis=1) - 1
-    return np.log1p(rest, out=rest)
+    exponentials.put(at_top, 0.0)
+    return np.log1p(_row_sums(exponentials))
