@@ -15,7 +15,7 @@ from ..course import Refusal, chosen_lessons, require_unused
 from . import Reason
 from .intake.agreement import agreed, lessons_of
 from .intake.layouts import LAYOUTS
-from .intake.students import Student, gather, read_sources
+from .intake.students import Student, gather, picked, read_sources
 from .marking.work import Marking
 from .output import pages
 from .output.gradebook import Filling, fill, read_gradebook, replaceable
@@ -34,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--gradebook", type=Path, metavar="FILE", help="a Canvas export or Moodle worksheet")
     add("--assignment", metavar="TITLE", help="the Canvas assignment to fill, by title or id")
     add("--replace", nargs="*", metavar="STUDENT", help="overwrite these, or all, old grades")
+    add("--last", nargs="*", metavar="STUDENT", help="count their last copy, not their best")
     add("--seed", type=int, help="repeat an earlier run; default: a new secret seed")
     add("--unconfined", action="store_true", help="give students' code your files and network")
 
@@ -47,6 +48,8 @@ def main(args: argparse.Namespace) -> int:
     students = gather(uploads, column.lms, column.persons) if column else gather(uploads)
     for student in students if args.layout == "canvas" else []:
         student.is_guessed = False
+    for student in picked("--last", args.last, students):
+        student.last_counts = True
     replace = replaceable(args.replace, students)
 
     with workers(len(students)) as pool, _draft_of(args.out) as draft:
@@ -67,6 +70,8 @@ def main(args: argparse.Namespace) -> int:
     done = f"{len(results) - len(review)} of {len(results)} students"
     _say([f"Graded {done} on {', '.join(marking.numbers)}. Open {args.out / 'report.html'}"])
     _say([f"Needs review: {one.student.label}: {one.note}" for one in review])
+    if any(cause.reason == Reason.WHICH for one in review for cause in one.causes):
+        _say(["Put the copy that should count into a later source. If it earns less, add --last."])
     _say([f"Worth a look: {one.student.label}: {'; '.join(one.alerts)}" for one in alerted])
     _say(afterwards)
     return 1 if review or filling.problems else 0

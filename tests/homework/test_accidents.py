@@ -20,6 +20,7 @@ from tests.support import CASES, Lesson, define, worth, write
 
 USES_SOFTMAX = "def masked_softmax(z, ok): return softmax(np.where(ok, z, -np.inf))"
 NEW_SYNTAX = RIGHT.replace("softmax(z)", "softmax(z) with z")  # which no Python has yet
+TYPO = "def softmax(logits): return logitz"
 COMPARES = RIGHT.replace(
     "return w / w.sum(1)[:, None]",
     "p = w / w.sum(1)[:, None]\n"
@@ -47,6 +48,11 @@ def spoil(lesson):
 def store_syntax_error(lesson):
     error = {"output_type": "error", "ename": "SyntaxError"}
     lesson.cells[lesson.at("def softmax(")]["outputs"] = [error]
+
+
+def store_failure(lesson):
+    card = {"text/plain": repr(check("softmax", define(TYPO, "softmax")))}
+    lesson.cells[lesson.at('check("softmax"')]["outputs"] = [{"data": card}]
 
 
 def draft():
@@ -108,6 +114,11 @@ FULL = {
     "trouble in the same cell": with_answer(f"é = 1 / 0\nimport os; os._exit(0)\n{RIGHT}"),
     "unused missing import": with_answer(f"import not_installed\n{RIGHT}"),
     "compares with the reference": with_answer(COMPARES),
+    "helper mended above": with_answer(
+        f"{NAIVE.replace('softmax', 'mine')}\ndef softmax(z): return mine(z)", above=MINE
+    ),
+    "checked in a timed line": with_answer(f"{MINE}\n%timeit -n 9999 check('softmax', mine)"),
+    "reads its timing": with_answer(f"t = %timeit -o -r9 1\nif t.best: exec({RIGHT!r})"),
     "asserts its check": with_answer(f"{MINE}\nif check('softmax', mine): softmax = mine"),
 }
 EVERY_TROUBLE = "import not_installed\nname = input()\n!ls\nnp.load('gone.npy')\nundefined_name"
@@ -123,6 +134,7 @@ WRONG = {  # the share of its points that softmax earns, and what its page says
         0,
         "syntax error",
     ),
+    "typo, also at home": (changed(store_failure, with_answer(TYPO)), 0, "logitz"),
     "imported": (with_answer("from helpers.reference import softmax"), 0, "does the exercise"),
     "patches the judge": (
         with_answer(
@@ -163,6 +175,8 @@ REVIEW = {
         with_answer("import asyncio\nT = await asyncio.sleep(1)\ndef softmax(z): return T"),
         "event loop",
     ),
+    "helper deleted": (with_answer("def softmax(z): return mine(z)"), "'mine' is not defined"),
+    "import deleted": (with_answer(RIGHT.replace("np.exp", "exp")), "'exp' is not defined"),
     "never checked": (
         with_answer(STUB, below=RIGHT.replace("softmax", "my_softmax")),
         "my_softmax",

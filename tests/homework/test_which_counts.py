@@ -65,6 +65,8 @@ CLASS = {  # name -> files, score, words in the note
     "half repaired": ({"2.ipynb": b"{"}, None, "2.ipynb is not valid"),
     "settled": (BOTH | {"2 (1).ipynb": WORSE}, ALL, "settled/2.ipynb counts"),
     "worse when late": (BOTH, None, "may not be the last"),
+    "last, when late": (BOTH, LESS, "when late/2.ipynb counts"),
+    "last copy": (BOTH | {"2 (1).ipynb": WORSE, "2 (2).ipynb": BLANK}, LESS, "(1).ipynb counts"),
 }
 LATE = {
     "forgotten module/t.py": b"n = 1",
@@ -72,6 +74,7 @@ LATE = {
     "half repaired/3.ipynb": THREE,
     "settled/2.ipynb": TWO,
     "worse when late/2.ipynb": WORSE,
+    "last, when late/2.ipynb": WORSE,
 }
 
 
@@ -102,7 +105,8 @@ def rows(tmp_path_factory, grade):
     }
     later = enumerate([LATE, attempts, blackboard])
     zips = [write(folder / f"{number}.zip", zipped(members)) for number, members in later]
-    return grade([folder / "in", *zips], folder / "out", "--lessons", "02,03")[1]
+    options = "--lessons", "02,03", "--last", "last, when late", "Last Copy"
+    return grade([folder / "in", *zips], folder / "out", *options)[1]
 
 
 @pytest.mark.parametrize("student", CLASS)

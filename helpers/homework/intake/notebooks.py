@@ -16,7 +16,7 @@ SUFFIXES = (".ipynb", ".json", ".ipynb.txt")  # browsers add the last two
 DEFINITION = re.compile(r"^[ \t]*def +(\w+)", re.MULTILINE)
 STUB = re.compile(r"^def +(\w+).*\n\s*raise NotImplementedError", re.MULTILINE)
 CHECK = re.compile(r"""\bcheck\(\s*(?:name *= *)?["'](\w+)""")
-PASSED = re.compile(r"(\w+): passed")
+PASSED, FAILED = re.compile(r"\b(\w+): passed"), re.compile(r"\b(\w+): not right yet")
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class Notebook:
     code: tuple[str, ...]  # the source of each code cell
     prose: tuple[str, ...] = ()  # and of each Markdown or raw cell
     passed: frozenset[str] = frozenset()  # the exercises whose stored card says so
+    failed: frozenset[str] = frozenset()
     unparsed: frozenset[str] = frozenset()  # the cells that stored a syntax error
     python: int | None = None  # the minor version that it was written with
 
@@ -93,7 +94,7 @@ def read_notebook(entry: Entry) -> Notebook:
 
 
 def _parsed(document: dict[str, Any]) -> Notebook:
-    code, prose, passed, unparsed = [], [], set(), set()
+    code, prose, unparsed, cards = [], [], set(), ""
     for cell in document["cells"]:
         source = "".join(cell.get("source") or "").replace("\r\n", "\n")
         if cell.get("cell_type", "code") != "code":
@@ -101,13 +102,19 @@ def _parsed(document: dict[str, Any]) -> Notebook:
             continue
         code.append(source)
         stored = str(cell.get("outputs"))
-        if ": passed" in stored:
-            passed.update(PASSED.findall(stored))
         if "'SyntaxError'" in stored or "'IndentationError'" in stored:
             unparsed.add(source)
+        if ": passed" in stored or ": not right yet" in stored:
+            cards += stored
     version = re.search(r"'version': '3\.(\d\d?)", str(document.get("metadata")))
-    python = int(version[1]) if version else None
-    return Notebook(tuple(code), tuple(prose), frozenset(passed), frozenset(unparsed), python)
+    return Notebook(
+        tuple(code),
+        tuple(prose),
+        passed=frozenset(PASSED.findall(cards)),
+        failed=frozenset(FAILED.findall(cards)),
+        unparsed=frozenset(unparsed),
+        python=int(version[1]) if version else None,
+    )
 
 
 @cache

@@ -35,6 +35,7 @@ class Student:
     notes: list[str] = field(default_factory=list)
     alerts: list[str] = field(default_factory=list)  # notes that the instructor should not miss
     is_guessed: bool = False  # only the look of a name says that these files belong together
+    last_counts: bool = False  # of several copies, even if it earns less
 
     @property
     def name(self) -> str:
@@ -53,6 +54,20 @@ def spelling(name: str) -> str:
     bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name))
     words = re.findall(r"[^\W_]+", bare.casefold())
     return " ".join(sorted(words)) or name
+
+
+def picked(option: str, names: Sequence[str] | None, students: list[Student]) -> list[Student]:
+    """Those whom an option names. Given without names, it means everyone."""
+    if names == []:
+        return students
+    found = []
+    for name in names or []:
+        named = [one for one in students if spelling(name) in one.aliases]
+        if len(named) != 1:
+            cure = "Give one student's id, or their name as in grades.csv"
+            raise Refusal(f"{option} {name!r} names {len(named)} students. {cure}.")
+        found += named
+    return found
 
 
 def own_work(folder: Path) -> Student:

@@ -1,7 +1,7 @@
 """Mark one notebook on one lesson: keep each answer's best verdict, and every doubt about it.
 
-An answer that fails here is in doubt if something that it may depend on was lost, refused or
-killed, if it may need a newer Python, or if its stored card says that it passed.
+An answer that fails here is in doubt if something that it may depend on was lost, refused,
+killed or deleted, if it may need a newer Python, or if its stored card says that it passed.
 """
 
 import builtins
@@ -42,6 +42,11 @@ class Answer:
         is_written = self.verdict.status != Status.NOT_ATTEMPTED
         is_function = not self.run or self.run.stopped != Stop.NOT_A_FUNCTION
         return self.verdict.score, is_written and is_function, is_written
+
+    @property
+    def name_error(self) -> str:
+        outcomes = self.run.outcomes if self.run else []
+        return next((one.error_text for one in outcomes if one.error == "NameError"), "")
 
 
 class Marker:
@@ -165,22 +170,26 @@ class Marker:
             verdict = replace(verdict, message=message)
         elif answer.run and not verdict:
             verdict = judge(answer.exercise, answer.run, self.seed, answer.clues)
-        doubt = "" if verdict or not verdict.max_score else answer.doubt or self._on_the_page(name)
+        doubt = (
+            "" if verdict or not verdict.max_score else answer.doubt or self._on_the_page(answer)
+        )
         return Answer(answer.exercise, verdict, answer.source, doubt)
 
-    def _on_the_page(self, name: str) -> str:
-        """A doubt that needs nothing to be run."""
-        notebook = self.notebook
+    def _on_the_page(self, answer: Answer) -> str:
+        """A doubt that comes from what the file shows, or no longer shows."""
+        notebook, name = self.notebook, answer.exercise.name
         own_prose = set(notebook.prose) - set(handed_out(self.lesson).prose)
         is_mentioned = name in notebook.names or any(f"`{name}(" in text for text in notebook.prose)
         if name in notebook.passed:
             return "its stored card says that it passed"
+        if answer.name_error and name not in notebook.failed:
+            return f"a deleted cell may have set what it lacks ({answer.name_error})"
         if name in DEFINITION.findall("\n".join(own_prose)):
             return "it is defined in a Markdown or raw cell, which does not run"
         own_names = notebook.own_names - by_name().keys()
         lookalikes = sorted(own for own in own_names if f"_{name}_" in f"_{own}_")
-        if lookalikes and self.answers[name].verdict.status == Status.NOT_ATTEMPTED:
+        if lookalikes and answer.verdict.status == Status.NOT_ATTEMPTED:
             return f"the notebook defines `{lookalikes[0]}`, and never checks it"
-        if self.lesson in notebook.copy_of and not is_mentioned and not self.answers[name].run:
+        if self.lesson in notebook.copy_of and not is_mentioned and not answer.run:
             return "this copy of the lesson does not have the exercise"
         return ""

@@ -1,7 +1,7 @@
 """Mark one student: decide which notebook counts for each lesson, and whether a person must look.
 
 The notebook that earns most counts. If a worked copy of the lesson earns less and is not known to
-be older, the student goes to review.
+be older, the student goes to review. With `--last`, copies that are known to be older do not count.
 """
 
 from collections.abc import Sequence
@@ -88,10 +88,12 @@ class Marking:
         works: list[Work] = []
         for upload in among:
             notebook = found[upload]
-            if any(work.is_full and upload.is_before(work.upload) for work in works):
+            own_copies = [work for work in works if work.is_copy and not work.is_untouched]
+            final = [work for work in works if work.is_full]
+            final += own_copies if student.last_counts else []
+            if any(upload.is_before(work.upload) for work in final):
                 continue
-            has_own_copy = any(work.is_copy and not work.is_untouched for work in works)
-            if has_own_copy and notebook.only_borrows_from(lesson):
+            if own_copies and notebook.only_borrows_from(lesson):
                 continue
             marker = Marker(notebook, lesson, self.seed)
             answers = marker.mark(_beside(upload, notebook, student), self.limits)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...course import Refusal
-from ..intake.students import Person, Student, spelling
+from ..intake.students import Person, Student, picked
 from . import canvas, moodle
 from .results import Result
 from .sheet import Cells, Column, amount, readings
@@ -32,15 +32,8 @@ def read_gradebook(path: Path, assignment: str | None) -> Column:
 
 def replaceable(names: Sequence[str] | None, students: Sequence[Student]) -> set[str]:
     """The ids for which --replace was given."""
-    if names == []:
-        return {EVERYONE}
-    ids = set()
-    for name in names or []:
-        named = [one for one in students if one.person and spelling(name) in one.aliases]
-        if len(named) != 1:
-            raise Refusal(f"--replace {name!r} names {len(named)} students. Give one student's id.")
-        ids.add(named[0].id)
-    return ids
+    enrolled = [one for one in students if one.person]
+    return {EVERYONE} if names == [] else {one.id for one in picked("--replace", names, enrolled)}
 
 
 def fill(column: Column, results: Sequence[Result], most: int, replace: set[str]) -> Filling:

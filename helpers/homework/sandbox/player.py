@@ -63,6 +63,7 @@ class Player:
         self.tried: dict[str, list[object]] = {name: [] for name in job.inputs}  # since a change
         self.stuck: dict[str, list[object]] = {name: [] for name in job.inputs}  # hung or crashed
         self.definitions: dict[str, object] = {}  # what `def` and `import` made, or what passed
+        self.replaced: list[tuple[str, object]] = []  # definitions that a later one took over
         self.step, self.trials, self.is_early = "", 0, False
 
     def play(self) -> None:
@@ -80,6 +81,7 @@ class Player:
         self._try_all("end", self.open)
         self._undo_shadowing()
         self._try_all("mended", self.open)
+        self._try_replaced_helpers()
 
     def check(self, name: str, function: object) -> object:
         """Stands in for `helpers.check`."""
@@ -145,13 +147,30 @@ class Player:
         if isinstance(node, DEFINITIONS):
             passed = self.job.inputs.keys() - self.open
             made = (names.sets - passed) & SHELL.user_ns.keys()
-            self.definitions |= {name: SHELL.user_ns[name] for name in made}
+            for name in sorted(made):
+                self._define(name, SHELL.user_ns[name])
             for name in affected:
                 self.stuck[name].clear()
         elif is_own:  # a call can change anything
             affected = self.open
         for name in affected:
             self.tried[name].clear()
+
+    def _define(self, name: str, value: object) -> None:
+        old = self.definitions.get(name, value)
+        if old is not value and name not in self.job.inputs:
+            self.replaced.append((name, old))
+        self.definitions[name] = value
+
+    def _try_replaced_helpers(self) -> None:
+        """The version of a helper that ran last may stand above an abandoned one."""
+        for number, (helper, old) in enumerate(self.replaced):
+            affected = self._depending_on({helper})
+            for name in affected:
+                self.tried[name].clear()
+            SHELL.user_ns[helper] = old
+            self._try_all(f"helper {number}", affected)
+            SHELL.user_ns[helper] = self.definitions[helper]
 
     def _depending_on(self, names: Set[str]) -> set[str]:
         return {name for name in self.open if names & self.needs[name]}

@@ -3,6 +3,7 @@
 import __future__
 
 import ast
+import re
 import sys
 from collections.abc import Awaitable, Callable, Coroutine
 from functools import partial
@@ -15,7 +16,8 @@ from traitlets.config import Config
 from . import job
 
 LACKING = (*job.LACKING, UsageError)  # the last is for a magic
-IGNORED_MAGICS = ["pip", "uv", "conda", "mamba", "micromamba", "timeit", "script", "bash", "sh"]
+IGNORED_MAGICS = ["pip", "uv", "conda", "mamba", "micromamba", "script", "bash", "sh"]
+REPEATS = re.compile(r"(?<!\S)-[nr] *\d+")  # %timeit's options
 Execute = Callable[[], Awaitable[bool]]
 
 
@@ -43,6 +45,11 @@ class Shell(InteractiveShell):
         self.loop_runner = _without_a_loop
         for name in IGNORED_MAGICS:
             self.register_magic_function(nothing, "line_cell", name)
+        self._timeit = self.find_line_magic("timeit")
+        self.register_magic_function(self._time_once, "line_cell", "timeit")
+
+    def _time_once(self, line: str, cell: str | None = None) -> object:
+        return self._timeit(f"-n1 -r1 {REPEATS.sub('', line)}", cell)
 
     async def run_ast_nodes(self, nodelist: list[ast.stmt], *args: Any, **options: Any) -> bool:
         """Hand each statement of a cell to `around`. One that fails does not stop the next."""
