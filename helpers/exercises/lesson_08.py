@@ -133,6 +133,7 @@ BEST_TEMPERATURE = Exercise(
             lambda rng: (*_predictions(rng), rng.permutation(np.geomspace(0.4, 6, 9).round(2))),
         ),
         Property("One candidate", [([[1.0, 0]], [0], [2.5])]),
+        Property("Integer input", [([[4, 0], [4, 0], [0, 4]], [0, 1, 1], [1, 6, 20])]),
         Property("Extreme scores", [([[9000.0, 0], [9000, 0]], [0, 1], [1.0, 4, 2])]),
     ],
     likes(_WRONG_BEST_TEMPERATURE),

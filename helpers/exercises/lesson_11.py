@@ -7,6 +7,7 @@ from ..checking.exercise import Args, Array, Exercise, Property
 from . import Lesson
 from .batches import Rng
 
+BELOW_ONE = 1 - 1e-9  # any nearer is rounding, which the contract lets an answer ignore
 LARGE = 4_000  # tokens; the checker compares at most 5,000 numbers of a result
 
 
@@ -124,7 +125,7 @@ SAMPLE = Exercise(
         ),
         Property(
             "Tokens of probability 0",
-            [([0.0, 1.0], [0.0, 0.9]), ([0.5, 0, 0, 0.5, 0], [0.4, 0.5, 0.999])],
+            [([0.0, 1.0], [0.0, 0.9]), ([0.5, 0, 0, 0.5, 0], [0.4, 0.5, BELOW_ONE])],
         ),
         Property("A large vocabulary", [(_large_row(), [0.0003, 0.41, 0.9999])]),
     ],
@@ -212,7 +213,12 @@ TOP_K = Exercise(
             _draw_logits,
             weight=2,
         ),
-        Property("Negative scores", [([-3.0, -1, -2], 1), ([-900.0, -2000, -800, -1500], 3)]),
+        Property(
+            "Negative scores",
+            [([-3.0, -1, -2], 1), ([-900.0, -2000, -800, -1500], 3), ([-3e99, -1e99, -2e99], 2)],
+        ),
+        # None compete for the last place, where any choice is right.
+        Property("Equal scores", [([2.0, 0, 2, 1], 2), ([1.0, 3, 0, 1, 0], 3)]),
         Property("k is V or more", [([1.0, 3, 2], 3), ([1.0, 3, 2], 4), ([2.0, 0], 50)]),
         Property("A large vocabulary", [(np.log(_large_row()), 40)]),
     ],
@@ -322,6 +328,7 @@ TOP_P = Exercise(
             "A total equal to the threshold",
             [([0.25, 0.0625, 0.5, 0.1875], 0.75), ([0.125, 0.5, 0.375], 0.5)],
         ),
+        Property("Equal tokens", [([0.4, 0.05, 0.4, 0.15], 0.7), ([0.2, 0.5, 0.1, 0.2], 0.8)]),
         Property("Tokens of probability 0", [([0.0, 0.7, 0, 0.3], 0.99)]),
         Property("A large vocabulary", [(_large_row(), 0.9)]),
     ],

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
 from itertools import combinations
 from typing import Any
 
@@ -9,6 +11,7 @@ import numpy as np
 
 from .. import exercises
 from ..checking.exercise import Args, Exercise, cases
+from ..checking.outcome import Outcome, as_stored, broke, call
 from ..reference.inputs import as_labels
 from .kinds import Array, Misfit, Reply
 from .literals import MAX_NUMBERS, Unreadable, numbers, parse, written_out
@@ -34,7 +37,8 @@ class Counterexample:
     @property
     def how(self) -> str:
         parameters = exercises.find(self.exercise).parameters
-        form = f"({', '.join(parameters)})" if len(parameters) > 1 else parameters[0]
+        listed = ", ".join(parameters)
+        form = f"({listed})" if len(parameters) > 1 else listed
         return f"Replace the dots with your input, `{form}`. Write arrays as lists."
 
     @property
@@ -45,19 +49,33 @@ class Counterexample:
     def reply(self, answer: object) -> Reply:
         exercise = exercises.find(self.exercise)
         args = self._arguments(exercise, answer)
-        right = _Trial.of(exercise.solution, args)
-        if right.error or not np.isfinite(right.values).all():
+        right, draft = call(exercise.solution, args), call(self.draft, args)
+        if not right.error and not right.values:
+            raise Misfit("That makes a very large result. A small input is enough.")
+        if broke(right):
             raise _outside("even a right function has no answer for it.")
-        draft = _Trial.of(self.draft, args)
-        inputs = zip(exercise.parameters, args, strict=True)
-        results = {name: _listed(arg) for name, arg in inputs}
-        results |= {"the draft": draft.in_words(), "a right function": right.in_words()}
-        if draft.agrees_with(right):
+        results = dict(zip(exercise.parameters, map(_listed, args), strict=True))
+        results |= {"the draft": _in_words(draft), "a right function": _in_words(right)}
+        shown = _signs(draft, right)
+        if not shown:
             text = "The draft is right on this input. What does it take for granted? Try another."
             heading = "No bug shows yet"
             return Reply("does not expose the bug", False, heading, text, self.solution, results)
-        heading = "That input exposes the bug"
-        return Reply("exposes the bug", True, heading, self.explanation, results=results)
+        if shown < self._all_signs:
+            text = "The draft has another bug, which does not show on this input. Try another."
+            heading = "That input exposes one of two bugs"
+            return Reply("exposes one of two bugs", False, heading, text, self.solution, results)
+        bugs = "both bugs" if len(self._all_signs) > 1 else "the bug"
+        heading = f"That input exposes {bugs}"
+        return Reply(f"exposes {bugs}", True, heading, self.explanation, results=results)
+
+    @cached_property
+    def _all_signs(self) -> set["_Sign"]:
+        """The ways in which the draft goes wrong on the exercise's own cases."""
+        tried = cases(exercises.find(self.exercise))
+        return {
+            sign for case in tried for sign in _signs(call(self.draft, case.args), case.expected)
+        }
 
     def _arguments(self, exercise: Exercise, answer: object) -> Args:
         examples = [case.args for case in cases(exercise)]
@@ -148,37 +166,23 @@ def _listed(value: Any) -> str:
     return str(array.tolist()) if array.dtype == bool else written_out(array)
 
 
-@dataclass(frozen=True)
-class _Trial:
-    """What one of the course's own functions did with the student's input."""
+class _Sign(Enum):
+    WRONG_RESULT = auto()
+    CHANGED_INPUT = auto()
 
-    parts: Sequence[Any] = ()
-    error: str = ""
-    changed_input: bool = False
 
-    @classmethod
-    def of(cls, function: Callable[..., Any], args: Args) -> "_Trial":
-        copies = [arg.copy() if isinstance(arg, np.ndarray) else arg for arg in args]
-        try:
-            result = function(*copies)
-        except Exception as error:
-            return cls(error=f"raises {type(error).__name__}: {error}")
-        parts = result if isinstance(result, tuple) else (result,)
-        return cls(parts, changed_input=not all(map(np.array_equal, args, copies)))
+def _signs(draft: Outcome, right: Outcome) -> set[_Sign]:
+    signs = {_Sign.CHANGED_INPUT} if draft.changed else set()
+    same_shape = draft.shapes == right.shapes
+    if not same_shape or not np.allclose(draft.values, right.values, rtol=VISIBLE, atol=1e-12):
+        signs.add(_Sign.WRONG_RESULT)
+    return signs
 
-    @property
-    def values(self) -> Any:
-        return np.concatenate([numbers(part).ravel() for part in self.parts])
 
-    def agrees_with(self, right: "_Trial") -> bool:
-        if self.error or self.changed_input:
-            return False
-        if list(map(np.shape, self.parts)) != list(map(np.shape, right.parts)):
-            return False
-        return np.allclose(self.values, right.values, rtol=VISIBLE, atol=1e-12)
-
-    def in_words(self) -> str:
-        lines = [self.error] if self.error else [_listed(part) for part in self.parts]
-        if self.changed_input:
-            lines.append("and it changed its input")
-        return "\n".join(lines)
+def _in_words(outcome: Outcome) -> str:
+    lines = [_listed(part) for part in as_stored(outcome)]
+    if outcome.error:
+        lines = [f"raises {outcome.error}: {outcome.error_text}"]
+    if outcome.changed:
+        lines.append("and it changed its input")
+    return "\n".join(lines)

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -67,6 +68,11 @@ class Choice:
         return Reply(letter, False, f"Not {letter}", self.replies[letter], self.solution)
 
 
+class _Known(NamedTuple):
+    value: Array
+    text: str
+
+
 @dataclass(frozen=True, eq=False)
 class Number:
     name: str
@@ -83,56 +89,70 @@ class Number:
     def solution(self) -> str:
         return f"The answer is `{written_out(self.value)}`. {self.explanation}"
 
+    @cached_property
+    def _right(self) -> Array:
+        return numbers(self.value).squeeze()
+
+    @cached_property
+    def _known(self) -> list[_Known]:
+        wrong = [_Known(numbers(value).squeeze(), text) for value, text in self.wrong]
+        return [_Known(self._right, self.explanation), *wrong]
+
     @property
     def _form(self) -> str:
-        shape = numbers(self.value).squeeze().shape
-        if not shape:
-            return "one number"
-        if len(shape) == 1:
-            return f"a list of {shape[0]} numbers, in square brackets"
-        return f"a list of {shape[0]} rows, each a list of {shape[1]} numbers"
+        match self._right.shape:
+            case [count]:
+                return f"a list of {count} numbers, in square brackets"
+            case [rows, columns]:
+                return f"a list of {rows} rows, each a list of {columns} numbers"
+        return "one number"
 
     def reply(self, answer: object) -> Reply:
         given = self._read(answer)
         typed = written_out(given)
-        known = [(self.value, self.explanation), *self.wrong]
-        fitting = [(value, text) for value, text in known if self._fits(given, value)]
+        fitting = [known for known in self._known if self._fits(given, known.value)]
         if not fitting:
+            if self._is_in_per_cent(given):
+                advice = 'If you mean per cent, divide by 100, or write it like `"50%"`.'
+                raise Misfit(f"This question takes plain numbers. {advice}")
             text = "Work through it once more, one step at a time."
             if self._may_be_rough(given):
                 text = "If you rounded, give more digits or a fraction. If not, check each step."
             return Reply(typed, False, f"Not {typed}", text, self.solution)
-        value, text = min(fitting, key=lambda pair: _distance(given, pair[0]))
-        if value is self.value:
+        value, text = min(fitting, key=lambda known: _distance(given, known.value))
+        if value is self._right:
             return Reply(written_out(value), True, f"Right: {written_out(value)}", text)
         return Reply(written_out(value), False, f"Not {typed}", text, self.solution)
 
     def _read(self, answer: object) -> Array:
-        value = numbers(self.value).squeeze()
-        if isinstance(answer, str) and (abs(value) > 1).any():
-            answer = answer.replace("%", "")  # the question itself is in per cent
+        if isinstance(answer, str) and "%" in answer and (abs(self._right) > 1).any():
+            raise Misfit(f"This question takes {self._form}, with no % sign.")
         try:
             given = numbers(answer).squeeze()
         except Unreadable:
             advice = "Write numbers as Python does: `1.5`, `3/7`, `np.log(5)`."
             raise Misfit(f"This question takes {self._form}. {advice}") from None
-        shapes = [value.shape, *(numbers(wrong).squeeze().shape for wrong, _ in self.wrong)]
-        if given.shape not in shapes:
+        if given.shape not in [value.shape for value, _ in self._known]:
             advice = "Decimals are written with a point, and commas go between numbers."
             raise Misfit(f"This question takes {self._form}. {advice}")
         return given
 
+    def _is_in_per_cent(self, given: Array) -> bool:
+        """A known wrong value counts too, so that the advice does not tell who is right."""
+        shares = [value for value, _ in self._known if (abs(value) <= 1).all()]
+        return any(self._fits(given / 100, value) for value in shares)
+
     def _may_be_rough(self, given: Array) -> bool:
-        value = numbers(self.value).squeeze()
-        whole = (value == np.round(value)).all()
-        return not whole and given.shape == value.shape and np.allclose(given, value, rtol=0.1)
+        if given.shape != self._right.shape or (self._right == self._right.round()).all():
+            return False
+        return np.allclose(given, self._right, rtol=0.1)
 
     @np.errstate(all="ignore")
-    def _fits(self, given: Array, wanted: ArrayLike) -> bool:
-        value = numbers(wanted).squeeze()
+    def _fits(self, given: Array, value: Array) -> bool:
         if given.shape != value.shape:
             return False
-        same = np.isclose(given, value, rtol=1e-9, atol=1e-12 * (value == 0), equal_nan=True)
+        noise = np.where(value == 0, 1e-12, 0)
+        same = np.isclose(given, value, rtol=1e-9, atol=noise, equal_nan=True)
         if self.tolerance is None:
             return bool((same | _is_rounding(given, value)).all())
         return bool((same | (abs(given - value) <= self.tolerance + 1e-12)).all())
@@ -150,8 +170,8 @@ def _is_rounding(given: Array, value: Array) -> Array:
 
 
 @np.errstate(all="ignore")
-def _distance(given: Array, value: ArrayLike) -> float:
-    return float(np.nansum(abs(given - numbers(value).squeeze())))
+def _distance(given: Array, value: Array) -> float:
+    return float(np.nansum(abs(given - value)))
 
 
 @dataclass(frozen=True)

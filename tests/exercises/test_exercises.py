@@ -29,6 +29,12 @@ def test_the_courses_own_answer_is_not_the_students(exercise):
     assert verdict.mistake == "Calls a ready-made answer"
 
 
+@each_exercise
+def test_no_size_can_stand_in_for_another(exercise):
+    if exercise.name != "macro_f1":  # a confusion matrix is square
+        assert any(case.sizes_differ for case in cases(exercise))
+
+
 def drafts():
     for lesson in lessons():
         for cell in Lesson(lesson.number).code:

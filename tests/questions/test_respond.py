@@ -11,7 +11,9 @@ import pytest
 
 import helpers
 from helpers import questions, reference, respond
+from helpers.exercises.lesson_04 import DESCENT_STEP
 from helpers.questions import Choice, Counterexample, Number, Written
+from helpers.questions.kinds import Misfit
 from helpers.questions.saved import Answer, assess, prompts, responses
 
 
@@ -97,13 +99,25 @@ def test_the_right_list_however_typed():
         (0, [0, -0.0, 1e-17], [0.001]),
         (np.inf, [np.inf, "inf", "∞", "Infinity"], [-np.inf, 1e308, 5, np.nan]),
         ([np.nan, 0], [[np.nan, 0], "[NaN, 0]"], [[0, np.nan], [np.nan, np.nan], [np.inf, 0]]),
-        (46, ["46%"], [0.46]),
     ],
 )
 def test_rounding_is_allowed_for_and_no_more(value, right, wrong):
     question = Number("n", value, "Why.")
     assert [typed for typed in right if not question.reply(typed).right] == []
     assert [typed for typed in wrong if question.reply(typed).right] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "typed"), [("quarter", 25), ("quarter", 50), ("row", [67, 33]), ("row", "66.7, 33.3")]
+)
+def test_per_cent_with_no_sign_gets_advice_whether_it_is_right_or_wrong(name, typed):
+    assert "If you mean per cent" in respond(name, typed).text
+    assert assess(name, typed).right is None and assess("quarter", 26).right is False
+
+
+def test_two_per_cent_is_not_two():
+    with pytest.raises(Misfit, match="no % sign"):
+        Number("n", 2, "Why.").reply("2%")
 
 
 def test_the_nearest_known_value_wins_and_a_tolerance_is_absolute():
@@ -160,6 +174,13 @@ def test_a_draft_that_changes_its_input_is_exposed_and_the_students_array_is_spa
     assert not logits.any()
 
 
+def test_one_of_two_bugs_earns_no_tick():
+    hunt = Counterexample("two", "descent_step", DESCENT_STEP.draft, "Why.")
+    one, both = hunt.reply(([[0, 0]], [0], 1)), hunt.reply(([[0, 0], [0, 0]], [0, 1], 1))
+    assert (one.right, one.heading) == (False, "That input exposes one of two bugs")
+    assert (both.right, both.heading) == (True, "That input exposes both bugs")
+
+
 @pytest.mark.parametrize(
     ("name", "args", "reason"),
     [
@@ -174,6 +195,7 @@ def test_a_draft_that_changes_its_input_is_exposed_and_the_students_array_is_spa
         ("step", ([[0, 0]], [0], -1), "must be positive"),
         ("step", (np.zeros((300, 2)), [0] * 300, 1), "A small input"),
         ("count", ([0], [0], 10**6), "A small input"),
+        ("count", ([0], [0], 100), "A small input"),
     ],
 )
 def test_input_outside_the_contract_exposes_nothing(name, args, reason):
