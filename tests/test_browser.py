@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from helpers.student import copies
+from helpers import copies
 from tests import lab
 from tests.support import Lesson, require
 

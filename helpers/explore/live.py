@@ -23,9 +23,9 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from ..checking.card import prose
+from ..copies import WIDGET_VIEW
 from ..notebook import after_check, in_use
-from ..student.cells import notebook_path
-from ..student.copies import WIDGET_VIEW
+from ..notebook.cells import notebook_path
 from .style import RC, WIDTH
 
 Update = Callable[..., str]  # takes the controls' values, moves the artists, returns a line of text

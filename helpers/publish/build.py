@@ -16,8 +16,8 @@ from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
 from .. import pretrained
+from ..copies import STAMP, WIDGET_VIEW, fingerprint, is_worked, save
 from ..course import Refusal, checkout, chosen_lessons
-from ..student.copies import STAMP, WIDGET_VIEW, fingerprint, is_worked, save
 from . import marked
 
 CHECK = re.compile(r'check\("(\w+)", \1\)')

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
+from ..copies import STAMP, fingerprint, without_outputs
 from ..course import Refusal
 from ..exercises import Lesson
-from ..student.copies import STAMP, fingerprint, without_outputs
 from .build import for_students, read, tidy
 
 LESSON_MODULE = re.compile(r"lesson_(\d+)")

@@ -5,8 +5,8 @@ from typing import Any
 
 from nbformat import NotebookNode
 
+from ..copies import without_outputs
 from ..exercises import find
-from ..student.copies import without_outputs
 from . import marked
 from .build import CHECK
 

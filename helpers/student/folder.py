@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
+from .. import copies
 from ..course import NOTEBOOKS, Refusal
-from . import copies
 
 DEFAULT = "my-work"
 STATE = ".softmax-course"  # in a work folder: what `start` keeps there. It also marks the folder.

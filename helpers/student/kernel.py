@@ -10,9 +10,9 @@ from typing import Any
 
 from IPython.display import DisplayHandle, display
 
+from .. import copies
 from ..checking.card import BLUE, Card, box, prose
-from . import copies
-from .cells import notebook_path
+from ..notebook.cells import notebook_path
 
 PATIENCE = 8  # seconds
 STILL_RUNNING = (

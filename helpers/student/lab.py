@@ -14,7 +14,7 @@ from jupyter_server.services.contents.largefilemanager import AsyncLargeFileMana
 from jupyterlab.labapp import LabApp
 from traitlets.config import Config
 
-from .copies import STAMP, WIDGET_VIEW
+from ..copies import STAMP, WIDGET_VIEW
 from .folder import STATE
 
 NO_SLIDERS = "This is a saved picture. To get its controls back, choose Run ▸ Run All Cells."

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
+from .. import copies
 from ..course import NOTEBOOKS, Refusal
 from ..exercises import lessons
-from . import copies
-from .cells import defines
+from ..notebook.cells import defines
 from .folder import ORIGINALS, add_folder_argument, work_folder
 
 

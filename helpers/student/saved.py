@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .. import exercises
+from .. import copies, exercises
 from ..checking.exercise import Exercise, cases
 from ..checking.judge import score
 from ..checking.run import run, silenced
@@ -21,7 +21,6 @@ from ..checking.verdict import Status
 from ..checking.watch import OutOfTime, Watch
 from ..names import ANY, DEFINITIONS, Names, closure, set_and_read
 from ..notebook import SECONDS
-from . import copies
 
 Function = Callable[..., Any]
 ASSIGNMENTS = (ast.Assign, ast.AnnAssign)

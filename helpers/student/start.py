@@ -4,9 +4,9 @@ import argparse
 import os
 from pathlib import Path
 
+from .. import copies
 from ..course import NOTEBOOKS
 from ..exercises import lessons
-from . import copies
 from .folder import ORIGINALS, add_folder_argument, work_folder
 from .handouts import carry_over, hand_over, remember
 

@@ -5,9 +5,8 @@ import os
 
 import pytest
 
-from helpers import cli
+from helpers import cli, copies
 from helpers.course import NOTEBOOKS
-from helpers.student import copies
 from helpers.student.folder import work_folder
 from helpers.student.start import left_off_at, update
 from tests.support import Lesson, command

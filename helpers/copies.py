@@ -9,7 +9,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from ..course import NOTEBOOKS, Refusal
+from .course import NOTEBOOKS, Refusal
 
 Notebook = dict[str, Any]
 STAMP = "softmax_course"

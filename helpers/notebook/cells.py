@@ -13,7 +13,7 @@ from pathlib import Path
 from types import CodeType, FunctionType, TracebackType
 from typing import Any
 
-from . import copies
+from .. import copies
 
 RUN_ALL = "Choose Run ▸ Run All Cells."
 FROM_SETUP = {"np", "check", "hint", "progress", "respond", "explore", "yours_or_ours"}

@@ -6,15 +6,15 @@ import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from . import exercises
-from .checking import card
-from .checking.exercise import Exercise, cases
-from .checking.outcome import LIBRARIES
-from .student.cells import briefly, cells
-from .student.progress import nothing_run, summary, this_lesson
+from .. import exercises
+from ..checking import card
+from ..checking.exercise import Exercise, cases
+from ..checking.outcome import LIBRARIES
+from .cells import briefly, cells
+from .summary import nothing_run, summary, this_lesson
 
 if TYPE_CHECKING:  # the judge is half of our import time, so it loads with the first check
-    from .checking.verdict import Verdict
+    from ..checking.verdict import Verdict
 
 SECONDS = 4  # of processor time for a check; homework allows more, so what passes here passes there
 _checked: dict[str, tuple[Any, Verdict]] = {}  # the last function checked under each name
@@ -27,8 +27,8 @@ def check(name: str, function: object) -> Verdict:
 
 
 def _check(exercise: Exercise, function: object, explain: bool) -> Verdict:
-    from .checking.judge import examine, refused, score
-    from .checking.run import run
+    from ..checking.judge import examine, refused, score
+    from ..checking.run import run
 
     left_over = cells.left_over(exercise.name, function)
     if left_over:
@@ -56,7 +56,7 @@ def hint(name: str) -> card.Card:
 
 def progress() -> card.Card:
     """How this notebook's exercises and questions stand, with the answers as they are now."""
-    from .checking.judge import not_attempted
+    from ..checking.judge import not_attempted
 
     namespace = sys._getframe(1).f_globals
     defined = {name: value for name, value in namespace.items() if _is_own_function(value)}

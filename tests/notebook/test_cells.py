@@ -8,7 +8,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from helpers import check, explore, questions
-from helpers.student.cells import cells
+from helpers.notebook.cells import cells
 from tests.support import Lesson
 
 SETUP = "import numpy as np\nfrom helpers import check, hint, progress, respond, yours_or_ours"
