@@ -1,6 +1,7 @@
 """Figures for "Calibration and priors"."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,30 +14,16 @@ from ..reference import ambiguity, cross_entropy, softmax
 from .diagram import Diagram, Node
 from .live import Update, figure, slider
 from .parts import line
-from .style import BLUE, GREEN, GREY, INK, ORANGE, RED
+from .style import BLUE, GREEN, GREY, INK, RED
 
+CALIBRATED = Node("p", "probabilities", "(N, C)", "[0.7, 0.1, 0.2]", new=True)
+COSTS = Node("c", "expected costs", "(N, C)", "[2.1, 2.7, 0.8]", new=True)
 DIAGRAM = Diagram(
     [
         Node("X", "features", "(N, D)"),
         Node("z", "scores", "(N, C)", "[1.56, 0, 0.55]", step="filter"),
-        Node(
-            "p",
-            "probabilities",
-            "(N, C)",
-            "[0.7, 0.1, 0.2]",
-            step="÷ T,\nsoftmax",
-            side="T = 0.8",
-            new=True,
-        ),
-        Node(
-            "c",
-            "expected costs",
-            "(N, C)",
-            "[2.1, 2.7, 0.8]",
-            step="@ cost",
-            side="cost (C, C)",
-            new=True,
-        ),
+        replace(CALIBRATED, step="÷ T,\nsoftmax", side="T = 0.8"),
+        replace(COSTS, step="@ cost", side="cost (C, C)"),
         Node("d", "decisions", "(N,)", "2: phishing", step="argmin", new=True),
     ],
     "After training, the chain ends in a decision in place of the loss. The scores are divided by "
@@ -44,13 +31,22 @@ DIAGRAM = Diagram(
     "expected costs [2.1, 2.7, 0.8]. The smallest is that of saying phishing.",
 )
 BINS = 10
+TEMPERATURE_TICKS = [0.2, 0.5, 1, 2, 4]
 
 
 def _reliability_axes(axes: Axes) -> None:
     axes.plot([0, 1], [0, 1], "--", color=GREY, linewidth=1)
     axes.text(0.98, 0.05, "overconfident", ha="right", color="#666666")
-    axes.text(0.03, 0.85, "underconfident", color="#666666")
+    axes.text(0.02, 0.85, "underconfident", color="#666666")
     axes.set(xlim=(0, 1.06), ylim=(-0.04, 1.1), xlabel="confidence", ylabel="accuracy")
+
+
+def _accuracy(p: Array, labels: Array) -> float:
+    return float(np.mean(p.argmax(axis=1) == labels))
+
+
+def _confidence(p: Array) -> float:
+    return float(p.max(axis=1).mean())
 
 
 def _bins(p: Array, labels: Array) -> tuple[Array, Array, Array]:
@@ -68,10 +64,14 @@ def reliability(canvas: Figure, logits: Array, labels: Array) -> Update:
     _reliability_axes(left)
     dots = left.scatter([], [], color=BLUE, alpha=0.8, animated=True, zorder=3)
     gaps = line(left, color=RED, linewidth=1.5)
-    temperatures = np.linspace(0.2, 4, 77)
-    right.plot(temperatures, [cross_entropy(logits / t, labels) for t in temperatures], color=BLUE)
-    right.set(xlabel="temperature", ylabel="loss")
-    here = line(right, "o", color=INK)
+    left.set_title("a dot for each bin, and its gap in red")
+    temperatures = np.geomspace(0.2, 4, 60)
+    losses = [cross_entropy(logits / temperature, labels) for temperature in temperatures]
+    right.plot(temperatures, losses, color=INK)
+    right.set(title="the loss at each temperature", xlabel="temperature", xscale="log")
+    right.set_xticks(TEMPERATURE_TICKS, map(str, TEMPERATURE_TICKS))
+    right.minorticks_off()
+    here = line(right, "o", color=RED, markeredgecolor=INK, markersize=8)
 
     def update(calibration_error: Callable, temperature: float) -> str:
         p = softmax(logits / temperature)
@@ -80,10 +80,12 @@ def reliability(canvas: Figure, logits: Array, labels: Array) -> Update:
         dots.set_sizes(areas)
         ends = np.column_stack([confidence, accuracy, np.nan * accuracy])  # nan breaks the line
         gaps.set_data(np.repeat(confidence, 3), ends.ravel())
-        here.set_data([temperature], [cross_entropy(logits / temperature, labels)])
+        loss = cross_entropy(logits / temperature, labels)
+        here.set_data([temperature], [loss])
+        error = calibration_error(p, labels, BINS)
         return (
-            f"Accuracy {np.mean(p.argmax(axis=1) == labels):.1%}, mean confidence "
-            f"{p.max(axis=1).mean():.1%}, ECE {calibration_error(p, labels, BINS):.3f}."
+            f"Accuracy {_accuracy(p, labels):.1%}, mean confidence {_confidence(p):.1%}, "
+            f"ECE {error:.3f}, loss {loss:.3f}. A larger dot holds more predictions."
         )
 
     return update
@@ -103,17 +105,14 @@ def before_and_after(
         befores, afters, _ = zip(*map(repair, splits[name]), strict=True)
         before, after = np.vstack(befores), np.vstack(afters)
         _reliability_axes(axes)
-        for p, when, style in [(before, "before", ORANGE), (after, "after", BLUE)]:
-            confidence, accuracy, areas = _bins(p, labels)
-            marker = "s" if p is before else "o"
-            axes.scatter(confidence, accuracy, areas, color=style, marker=marker, alpha=0.75)
-            axes.plot([], [], marker, color=style, label=when)
+        for p, when, marker, colour in [(before, "before", "s", RED), (after, "after", "o", BLUE)]:
+            axes.scatter(*_bins(p, labels), color=colour, marker=marker, alpha=0.7)
+            axes.plot([], [], marker, color=colour, label=when)
         axes.set_title(name)
         axes.legend(loc="center left")
         said.append(
-            f"For {name}, the accuracy is {np.mean(before.argmax(axis=1) == labels):.1%}, and the "
-            f"mean confidence goes from {before.max(axis=1).mean():.1%} to "
-            f"{after.max(axis=1).mean():.1%}."
+            f"For {name}, the accuracy is {_accuracy(before, labels):.1%}, and the "
+            f"mean confidence goes from {_confidence(before):.1%} to {_confidence(after):.1%}."
         )
     return " ".join(said)
 
@@ -132,12 +131,14 @@ def fixed_and_broken(canvas: Figure, probabilities: Array, labels: Array) -> Upd
     was_right = probabilities.argmax(axis=1) == labels
     doubt = ambiguity(probabilities)
     left, right = canvas.subplots(1, 2, width_ratios=[2, 1])
-    fixed = left.bar(digits, 0, color=GREEN, label="fixed", animated=True)
-    broken = left.bar(digits, 0, color="white", ec=RED, lw=1.5, label="broken", animated=True)
+    fixed = left.bar(digits, 0, color=GREEN, label="fixed (upward)", animated=True)
+    broken = left.bar(digits, 0, color=RED, label="broken (downward)", animated=True)
     left.axhline(0, color=GREY, linewidth=0.8)
     left.set(xticks=digits, ylim=(-25, 45), xlabel="right label", ylabel="predictions")
+    left.yaxis.set_major_formatter(lambda count, _: f"{abs(count):.0f}")
+    left.set_title("what CAN changes")
     left.legend(loc="upper left", ncols=2)
-    shown_prior = line(right, "o-", color=BLUE, markersize=4)
+    shown_prior = line(right, "o-", color=INK, markersize=4)
     right.set(xlim=(-0.5, classes - 0.5), ylim=(0, 0.35), xticks=digits[::3])
     right.set(xlabel="digit", title="prior given to CAN")
 
@@ -146,8 +147,9 @@ def fixed_and_broken(canvas: Figure, probabilities: Array, labels: Array) -> Upd
         is_right = apply_can(probabilities, prior, threshold).argmax(axis=1) == labels
         gains = np.bincount(labels[is_right & ~was_right], minlength=classes)
         losses = np.bincount(labels[was_right & ~is_right], minlength=classes)
-        for bar, height in zip([*fixed, *broken], [*gains, *-losses], strict=True):
-            bar.set_height(height)
+        for digit in digits:
+            fixed[digit].set_height(gains[digit])
+            broken[digit].set_height(-losses[digit])
         shown_prior.set_data(digits, prior)
         return (
             f"{(doubt >= threshold).sum()} of {len(labels)} predictions are uncertain. CAN fixes "

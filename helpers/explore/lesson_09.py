@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 
 from ..checking.exercise import Array
 from ..reference import entropy, softmax
@@ -22,7 +24,9 @@ TRUTHS = {
     "[0, 1, 0]": [0, 1, 0],
 }
 BANDS = [0.02, 0.08, 0.18, 0.32, 0.5, 0.75, 1.1]  # divergences at which the shading darkens
+FAULT_SHADES = LinearSegmentedColormap.from_list("fault", ["white", RED])  # as in the bar
 PIXELS = 260
+HIGHEST_LOSS = 2.5  # that the bar can show
 PHISHING = np.array([[0.0, 0, 1]])
 
 DIAGRAM = Diagram(
@@ -63,18 +67,17 @@ def loss_split(canvas: Figure) -> Update:
     plane, chart = canvas.subplots(1, 2, width_ratios=[1.15, 1])
     bands = {name: _divergence_bands(np.array(t)) for name, t in TRUTHS.items()}
     extent = (0, 1, 0, CORNERS[2, 1])
-    shading = plane.imshow(
-        [[0]], "Blues", vmin=0, vmax=11, extent=extent, origin="lower", interpolation="nearest"
-    )
-    shading.set(animated=True, zorder=1)
+    shading = plane.imshow([[0]], FAULT_SHADES, extent=extent, origin="lower", animated=True)
+    shading.set(clim=(0, 1.6 * len(BANDS)), interpolation="nearest", zorder=1)
     triangle(plane)
-    star = line(plane, "*", color="white", markeredgecolor=INK, markersize=17, label="truth t")
+    star = line(plane, "*", color="white", markeredgecolor=INK, markersize=15, label="truth t")
     dot = line(plane, "o", color=RED, markeredgecolor=INK, markersize=8, label="prediction p")
-    canvas.legend(handles=[star, dot], loc="upper left")
+    darker = Patch(color=FAULT_SHADES(0.4), label="darker: more KL")
+    canvas.legend(handles=[star, dot, darker], loc="upper left")
     (floor,) = chart.bar(0, 0, width=1, color=GREY, animated=True)
     (fault,) = chart.bar(0, 0, width=1, color=RED, animated=True)
     floor_text, fault_text = (label(chart, 0.6, 0, ha="left") for _ in range(2))
-    chart.set(xlim=(-0.7, 4.8), ylim=(0, 2.5), xticks=[], ylabel="average loss (nats)")
+    chart.set(xlim=(-0.7, 4.8), ylim=(0, HIGHEST_LOSS), xticks=[], ylabel="average loss (nats)")
 
     def update(
         kl_divergence: Callable, normal: float, advert: float, phishing: float, truth: str
@@ -86,13 +89,13 @@ def loss_split(canvas: Figure) -> Update:
         dot.set_data(*on_triangle(p))
         floor.set_height(unavoidable)
         fault.set(y=unavoidable, height=extra)
-        floor_text.set(
-            y=max(unavoidable / 2, 0.1), text=f"unavoidable (entropy): {unavoidable:.3f}"
-        )
-        beyond = " (off the chart)" if unavoidable + extra > 2.5 else ""
-        middle = np.clip(unavoidable + extra / 2, 0.3, 2.3)
-        fault_text.set(y=middle, text=f"the filter's fault (KL): {extra:.3f}")
-        return f"The filter predicts {listed(p)}. Its loss is {unavoidable + extra:.3f}{beyond}."
+        floor_middle = max(unavoidable / 2, 0.1)
+        fault_middle = np.clip(unavoidable + extra / 2, 0.3, HIGHEST_LOSS - 0.2)
+        floor_text.set(y=floor_middle, text=f"unavoidable (entropy): {unavoidable:.3f}")
+        fault_text.set(y=fault_middle, text=f"the filter's fault (KL): {extra:z.3f}")
+        loss = unavoidable + extra
+        beyond = " (off the chart)" if loss > HIGHEST_LOSS else ""
+        return f"The filter predicts {listed(p)}. Its loss is {loss:.3f}{beyond}."
 
     return update
 
@@ -103,11 +106,11 @@ def through_the_jacobian(canvas: Figure) -> Update:
     Then come the gradients for the scores, from squared error and from cross-entropy. As the lead
     grows, the Jacobian and the first gradient fade to 0, while the second nears [1, 0, −1]."""
     grid, *panels = canvas.subplots(1, 3)
-    cells = grid.imshow(np.zeros((3, 3)), "RdBu", vmin=-0.4, vmax=0.4, animated=True)
+    cells = grid.imshow(np.zeros((3, 3)), "RdBu", clim=(-0.5, 0.5), aspect="auto", animated=True)
     numbers = [label(grid, column, row, size=9) for row in range(3) for column in range(3)]
-    grid.set_xticks(range(3), CLASSES, size=8)
-    grid.set_yticks(range(3), CLASSES, size=8)
-    grid.set(title="Jacobian", xlabel="score", ylabel="probability")
+    grid.set_xticks(range(3), CLASSES, size=9)
+    grid.set_yticks(range(3), CLASSES, size=9, rotation=90, va="center")
+    grid.set(title="Jacobian J", xlabel="score", ylabel="probability")
     squared = Bars(panels[0], "squared error: ∂L/∂z", -1.05, 1.05)
     crossed = Bars(panels[1], "cross-entropy: ∂L/∂z", -1.05, 1.05)
 
@@ -116,13 +119,14 @@ def through_the_jacobian(canvas: Figure) -> Update:
         jacobian = softmax_backward(np.eye(3), p.repeat(3, axis=0))
         cells.set_data(jacobian)
         for text, slope in zip(numbers, jacobian.ravel(), strict=True):
-            text.set_text(f"{round(slope, 3) + 0:.3f}")
+            text.set_text(f"{slope:z.3f}")
         gentle, steep = p - PHISHING, -PHISHING / p
         squared.set(softmax_backward(gentle, p))
         crossed.set(softmax_backward(steep, p))
+        at_label = 0, CLASSES.index("phishing")
         return (
-            f"The label, phishing, has the probability {p[0, 2]:.2g}. Its upstream gradient is "
-            f"{gentle[0, 2]:.2f} from squared error, and {steep[0, 2]:,.0f} from cross-entropy."
+            f"Phishing has p = {p[at_label]:.2g}. Its upstream gradient is {gentle[at_label]:.2f} "
+            f"from squared error, {steep[at_label]:,.0f} from cross-entropy."
         )
 
     return update

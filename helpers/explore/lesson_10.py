@@ -15,12 +15,13 @@ from .lesson_01 import PROBABILITIES
 from .lesson_04 import LOSS_AND_BACK, SCORES_AND_BACK
 from .live import Update, figure, stops
 from .parts import line
-from .style import BLUE, GREEN, GREY, INK, ORANGE
+from .style import BLUE, GREEN, GREY, INK, ORANGE, RED
 
 EPOCHS = 10
 RATES = [0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100]
 STRENGTHS = [0, 0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1]
-LOSS_TICKS = [0, 0.25, 0.5, 0.75, 1, 10, 100]
+LOSS_TICKS = [0, 0.5, 1, 1.5, 10, 100]
+EVEN_UP_TO = 1.5  # the axis bends above the loss of guessing, where no good run goes
 BUG_STEPS, BUG_RATE, BUG_DECAY = 200, 1, 0.003
 
 DIAGRAM = Diagram(
@@ -37,6 +38,7 @@ DIAGRAM = Diagram(
         replace(PROBABILITIES, shape="(B, C)"),
         replace(
             LOSS_AND_BACK,
+            name="objective",
             value="1.040 + λ‖W‖²/2",
             step="mean loss\n+ penalty",
             side="labels [0, 1], W, λ",
@@ -58,17 +60,17 @@ DIAGRAM = Diagram(
 def learning_rates(
     canvas: Figure, features: Array, labels: Array, new_features: Array, new_labels: Array
 ) -> Update:
-    """The training and validation loss over ten epochs. With a tiny learning
-    rate both stay near ln 3, the loss of guessing. With a moderate one both fall. With a huge one
-    they jump above ln 3, and the validation loss stays there."""
+    """The training and validation loss over ten epochs. With a tiny learning rate both stay near
+    ln 3, the loss of guessing. With a moderate one both fall. With a huge one they jump above ln 3,
+    and the validation loss stays there."""
     axes = canvas.subplots()
     training = line(axes, "o-", color=BLUE, markersize=4, label="training")
     validation = line(axes, "s--", color=ORANGE, markersize=4, label="validation")
     axes.axhline(np.log(3), color=GREY, linestyle=":", label="guessing")
-    axes.set_yscale("symlog", linthresh=1, linscale=2.5)
+    axes.set_yscale("symlog", linthresh=EVEN_UP_TO, linscale=4)
     axes.set(xlim=(-0.2, EPOCHS + 0.2), ylim=(-0.03, 100), xlabel="epoch")
-    axes.set_ylabel("loss (compressed above 1)")
-    axes.set_yticks(LOSS_TICKS, [str(tick) for tick in LOSS_TICKS])
+    axes.set_ylabel(f"loss (compressed above {EVEN_UP_TO})")
+    axes.set_yticks(LOSS_TICKS, map(str, LOSS_TICKS))
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
 
     def update(sgd_epoch: Callable, rate: float, batch_size: int) -> str:
@@ -100,10 +102,9 @@ def penalty_valley(
     axes = canvas.subplots()
     axes.plot(sizes, losses, color=BLUE, label="training loss")
     penalty = line(axes, ":", color=GREEN, label="penalty")
-    total = line(axes, "--", color=INK, label="their sum")
-    lowest = line(axes, "o", color=INK, markersize=8)
+    total = line(axes, "--", color=INK, label="objective: their sum")
+    lowest = line(axes, "o", color=RED, markeredgecolor=INK, markersize=8)
     axes.set(xlim=(0, sizes[-1]), ylim=(-0.03, 1.3), xlabel="size of the weights, ‖W‖")
-    axes.set_ylabel("cost")
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
 
     def update(strength: float) -> str:
@@ -116,7 +117,7 @@ def penalty_valley(
         lowest.set_visible(strength > 0)
         if not strength:
             return "With no penalty there is no lowest point: larger weights are always better."
-        return f"The sum is lowest at ‖W‖ = {sizes[best]:.1f}."
+        return f"The objective is lowest at ‖W‖ = {sizes[best]:.1f}."
 
     return update
 
@@ -155,7 +156,7 @@ def _loss_curve(
     return losses
 
 
-@figure(height=2.6)
+@figure()
 def three_bugs(canvas: Figure, features: Array, labels: Array) -> str:
     """Three loss curves of faulty training runs, each beside the curve of a right run."""
     right = _loss_curve(features, labels, _right_loss)
@@ -167,10 +168,10 @@ def three_bugs(canvas: Figure, features: Array, labels: Array) -> str:
     panels = canvas.subplots(1, 3)
     for axes, (name, losses) in zip(panels, faulty.items(), strict=True):
         axes.plot(right, ":", color=GREY, label="no bug")
-        axes.plot(losses, color=BLUE)
+        axes.plot(losses, color=BLUE, label="with the bug")
         axes.set(title=name, xlabel="step", ylim=(0, 1.1 * max(losses)))
     panels[0].set_ylabel("training loss")
-    panels[-1].legend(loc="center right")
+    canvas.legend(handles=panels[0].lines, loc="outside lower center", ncols=2)
     return (
         f"The right one falls from {right[0]:.2f} to {right[-1]:.2f}. A swings down and up. "
         f"B falls slowly to {faulty['B'][-1]:.2f}. C starts at {faulty['C'][0]:.2f} and stays high."

@@ -3,35 +3,40 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from ..checking.exercise import Array
 from ..exercises.lesson_11 import perplexity, sample
-from ..reference import softmax
 from .diagram import Diagram, Node
 from .lesson_01 import PROBABILITIES, SCORES
 from .live import Update, figure, menu, slider, stops
 from .parts import label, line
-from .style import BLUE, GREY, INK, ORANGE, RED
+from .style import BLUE, GREEN, GREY, INK, ORANGE, RED
 
 ALPHABET = " abcdefghijklmnopqrstuvwxyz."
 SHOWN = list(ALPHABET.replace(" ", "_"))
 STOP = ALPHABET.index(".")
 MESSAGES_SHOWN, LONGEST_MESSAGE = 6, 46
+PALE_GREEN = "#CDEBE1"
 
 DIAGRAM = Diagram(
     [
         Node("X", "current token", "(N, V)", "a"),
         replace(SCORES, shape="(N, V)", step="its row\nof W", side="W (V, V)"),
         replace(PROBABILITIES, shape="(N, V)", step="mask,\nsoftmax", side="T, top-k, top-p"),
-        Node("y", "next token", "(N,)", "n, the next X", step="sample", side="u = 0.6", new=True),
+        Node(
+            "X′", "next token", "(N, V)", "n, the next X", step="sample", side="u = 0.6", new=True
+        ),
     ],
     "The current token X picks a row of W as its scores z. Temperature, a mask and softmax give p. "
-    "In place of the loss, a new step samples the next token y, which becomes the next X. After a, "
+    "In place of the loss, a new step samples the next token, which becomes the next X. After a, "
     "p is [1/4, 1/2, 1/4] for space, n and the full stop, and u = 0.6 picks n.",
 )
+
+Context = tuple[int, ...]  # the last few tokens
 
 
 class _CountModel:
@@ -39,13 +44,12 @@ class _CountModel:
 
     def __init__(self, tokens: Array, length: int, added: float) -> None:
         self.length = length
-        self.counts: dict[tuple[int, ...], Array] = defaultdict(
-            lambda: np.full(len(ALPHABET), added)
-        )
+        unseen = np.full(len(ALPHABET), added)
+        self.counts: dict[Context, Array] = defaultdict(unseen.copy)
         for context, token in self._examples(tokens):
             self.counts[context][token] += 1
 
-    def _examples(self, tokens: Array) -> list[tuple[tuple[int, ...], int]]:
+    def _examples(self, tokens: Array) -> list[tuple[Context, int]]:
         """Every message starts afresh, from a context of full stops."""
         examples = []
         context = self.start()
@@ -54,13 +58,13 @@ class _CountModel:
             context = self.start() if token == STOP else self.after(context, token)
         return examples
 
-    def start(self) -> tuple[int, ...]:
+    def start(self) -> Context:
         return (STOP,) * self.length
 
-    def after(self, context: tuple[int, ...], token: int) -> tuple[int, ...]:
+    def after(self, context: Context, token: int) -> Context:
         return (*context, token)[1:]
 
-    def predict(self, context: tuple[int, ...]) -> Array:
+    def predict(self, context: Context) -> Array:
         return self.counts[context] / self.counts[context].sum()
 
     def perplexity(self, tokens: Array) -> float:
@@ -68,12 +72,16 @@ class _CountModel:
         return perplexity(np.array(given))
 
 
-@figure(height=4.6)
+@figure(height=4.4)
 def bigram_table(canvas: Figure, p: Array) -> str:
     """A table with a row for each current character and a column for each next one. The darker a
     cell, the higher its probability. The sign _ stands for a space."""
     axes = canvas.subplots()
-    picture = axes.imshow(p, cmap="Blues", vmin=0, vmax=0.6, aspect="auto")
+    picture = axes.imshow(p, cmap="Greens", vmin=0, vmax=0.6, aspect="auto")
+    for row, column in np.argwhere(p >= 0.2):
+        colour = "white" if p[row, column] > 0.35 else INK
+        pair = SHOWN[row] + SHOWN[column]
+        axes.text(column, row, pair, ha="center", va="center", size=8, color=colour)
     axes.set_xticks(range(len(SHOWN)), SHOWN)
     axes.set_yticks(range(len(SHOWN)), SHOWN, size=9)
     axes.set(xlabel="next character (_ is a space)", ylabel="current character")
@@ -92,7 +100,7 @@ def context_lengths(canvas: Figure, training: Array, validation: Array) -> str:
     axes.plot(seen, "o-", color=BLUE, label="training")
     axes.plot(new, "s--", color=ORANGE, label="validation")
     for length, value in enumerate(new):
-        axes.text(length, value + 1.2, f"{value:.1f}", ha="center")
+        axes.text(length, value + 1.7, f"{value:.1f}", ha="center")
     axes.set(xlabel="characters of context", ylabel="perplexity", ylim=(0, 23))
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     return (
@@ -123,25 +131,24 @@ def sampling_line(canvas: Figure, p: Array) -> Update:
         starts = np.cumsum(row) - row
         chosen = int(sample(row, np.array([u]))[0])
         for token, (piece, name) in enumerate(zip(pieces, names, strict=True)):
-            colour = ORANGE if token == chosen else "#BBD9EC"
-            piece.set(x=starts[token], width=row[token], facecolor=colour)
-            name.set(
-                x=starts[token] + row[token] / 2, text=SHOWN[token], visible=row[token] > 0.015
-            )
+            start, width = starts[token], row[token]
+            colour = GREEN if token == chosen else PALE_GREEN
+            piece.set(x=start, width=width, facecolor=colour, visible=width > 0)
+            has_room = width > 0.014
+            name.set(x=start + width / 2, text=SHOWN[token], visible=has_room)
         pointer.set_data([u], [0.7])
-        return (
-            f"After `{after}`, u = {u:.2f} picks `{SHOWN[chosen]}`, whose piece runs from "
-            f"{starts[chosen]:.3f} to {starts[chosen] + row[chosen]:.3f}. (`_` is a space.)"
-        )
+        span = f"{starts[chosen]:.3f} to {starts[chosen] + row[chosen]:.3f}"
+        picked = f"After “{after}”, u = {u:.2f} picks “{SHOWN[chosen]}”"
+        return f"{picked}, whose piece runs from {span}. (“_” is a space.)"
 
     return update
 
 
-def _write(model: _CountModel, shape: Callable[[Array], Array], numbers: Array) -> str:
+def _write(model: _CountModel, shaped: Callable[[Context], Array], numbers: Array) -> str:
     """One message, with a uniform number for each character."""
     text, context = "", model.start()
     for u in numbers:
-        token = int(sample(shape(model.predict(context)), u))
+        token = int(sample(shaped(context), u))
         text += ALPHABET[token]
         if token == STOP:
             return text
@@ -163,29 +170,36 @@ def message_writer(canvas: Figure, training: Array) -> Update:
     numbers = np.random.default_rng(0).random((MESSAGES_SHOWN, LONGEST_MESSAGE))
     chart, page = canvas.subplots(1, 2, width_ratios=[1, 1.1])
     before = chart.bar(SHOWN, 0, color=GREY, animated=True)
-    kept = chart.bar(SHOWN, 0, color=BLUE, animated=True)
+    kept = chart.bar(SHOWN, 0, color=GREEN, animated=True)
     chart.set(title="after “your pa” (grey: removed)", ylim=(0, 1), ylabel="probability")
-    chart.tick_params(axis="x", labelsize=9, labelfontfamily="monospace")
+    chart.margins(x=0.01)
+    chart.tick_params(axis="x", labelsize=9, length=0, pad=12)
+    for name in chart.get_xticklabels():
+        name.set_verticalalignment("baseline")
     page.set_title("six messages")
     page.axis("off")
-    written = label(page, 0, 0.95, ha="left", va="top", family="monospace", size=9, linespacing=2.2)
+    written = label(page, 0, 0.95, ha="left", va="top", family="monospace", size=9, linespacing=3)
     prompt = tuple(ALPHABET.index(character) for character in "your pa")
 
     def update(top_p: Callable, temperature: float, threshold: float | str, context: int) -> str:
-        def heated(p: Array) -> Array:
-            return softmax([np.log(p) / temperature])[0]
+        model = models[context]
 
-        def shaped(p: Array) -> Array:
-            warm = heated(p)
-            staying = warm if threshold == "off" else np.where(top_p(warm, threshold), warm, 0)
+        def heated(last: Context) -> Array:
+            powers = model.predict(last) ** (1 / temperature)  # as dividing the scores does
+            return powers / powers.sum()
+
+        @cache
+        def shaped(last: Context) -> Array:
+            p = heated(last)
+            if threshold == "off":
+                return p
+            staying = np.where(top_p(p, threshold), p, 0)
             return staying / staying.sum()
 
-        model = models[context]
-        p = model.predict(prompt[-context:])
-        final = shaped(p)
-        for bars, heights in ((before, heated(p)), (kept, final)):
-            for bar, height in zip(bars, heights, strict=True):
-                bar.set_height(height)
+        p, final = heated(prompt[-context:]), shaped(prompt[-context:])
+        for token in range(len(p)):
+            before[token].set(height=p[token], visible=final[token] == 0)
+            kept[token].set(height=final[token], visible=final[token] > 0)
         written.set_text("\n".join(_write(model, shaped, row) for row in numbers))
         return (
             f"After “your pa”, {np.count_nonzero(final)} of the {len(p)} characters stay, and the "

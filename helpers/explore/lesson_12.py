@@ -19,16 +19,17 @@ WORDS = ["your", "parcel", "arrived"]
 MESSAGE = ["your", "parcel", "is", "late", "please", "collect", "your"]
 WIDTHS = [4, 16, 64, 256, 1024]
 LENGTHS = [125, 250, 500, 1000, 1500, 2000]
+UPRIGHT_NAMES = 14  # so many fit below a table without being turned
 PATIENCE = 1.0  # seconds for one length, after which no longer text is tried
 
 DIAGRAM = Diagram(
     [
         Node("X", "tokens", "(N, D)", "your\nparcel\narrived"),
-        Node("q", "queries", "(N, d)", "[0, ln 2, 0, ln 2]", "× Wq", new=True),
-        Node("z", "scores", "(N, N)", "[0, ln 2, 0]", "× kᵀ/√d", "keys k = X Wk", new=True),
+        Node("q", "queries", "(N, d)", "[0, ln 2, 0, ln 2]", "@ Wq", new=True),
+        Node("z", "scores", "(N, N)", "[0, ln 2, 0]", "@ kᵀ/√d", "keys k = X Wk", new=True),
         Node("p", "shares", "(N, N)", "[1/4, 1/2, 1/4]", "softmax", "mask"),
-        Node("h", "outputs", "(N, c)", "[6, 9]", "× v", "values v = X Wv", new=True),
-        Node("L", "loss", "a number", "", "predict", "next tokens"),
+        Node("h", "outputs", "(N, c)", "[6, 9]", "@ v", "values v = X Wv", new=True),
+        Node("L", "loss", "one number", "", "predict", "next tokens"),
     ],
     "Tokens X become queries q. With the keys these give scores z, here [0, ln 2, 0] for the last "
     "token. A masked softmax makes the shares p, [1/4, 1/2, 1/4]. They blend the values into the "
@@ -53,9 +54,9 @@ def soft_lookup(canvas: Figure) -> Update:
     plane.plot(*VALUES.T, "o", color=GREEN)
     for word, (across, up) in zip(WORDS, VALUES, strict=True):
         plane.text(across, up + (1.2 if up else -1.9), word, ha="center")
-    plane.set(title="values, and their blend", xlim=(-3, 15), ylim=(-3, 15), aspect="equal")
+    plane.set(title="values, and their blend", xlim=(-3, 15), ylim=(-3, 15))
     plane.set(xticks=[0, 4, 8, 12], yticks=[0, 4, 8, 12])
-    dot = line(plane, "*", color=RED, markersize=14)
+    dot = line(plane, "*", color=RED, markeredgecolor=INK, markersize=15)
     plane.plot(0, 0, "+", color=INK)
     plane.text(0, -1.9, "[0, 0]", ha="center")
 
@@ -90,11 +91,12 @@ def saturation(canvas: Figure, seed: int = 0) -> Update:
     target = _largest_share(rng.normal(size=(4000, 8)))
     right.axhline(target, linestyle="--", color=INK, linewidth=1)
     right.axhline(1 / 8, linestyle=":", color=GREY, linewidth=1)
-    right.text(1300, target, "spread\nof 1", va="center", size=9)
-    right.text(1300, 1 / 8, "all\nequal", va="center", size=9)
-    curve, dot = line(right, ".-", color=BLUE), line(right, "o", color=RED, markersize=9)
+    right.text(1400, target, "spread\nof 1", va="center", size=9)
+    right.text(1400, 1 / 8, "all\nequal", va="center", size=9)
+    curve = line(right, ".-", color=GREEN)
+    dot = line(right, "o", color=RED, markeredgecolor=INK, markersize=9)
     right.set(title="largest share, on average", xlabel="width d", xscale="log")
-    right.set(xlim=(3, 1250), ylim=(0, 1.05))
+    right.set(xlim=(3, 1300), ylim=(0, 1.05))
     right.set_xticks(WIDTHS, map(str, WIDTHS))
     right.minorticks_off()
 
@@ -114,17 +116,19 @@ def saturation(canvas: Figure, seed: int = 0) -> Update:
 def share_table(axes: Axes, words: Sequence[str]) -> Callable[[Array], None]:
     """A shaded table with a row for each query. Returns the function that fills it."""
     size = len(words)
-    image = axes.imshow(np.zeros((size, size)), "Blues", vmin=0, vmax=1, animated=True)
-    axes.set_xticks(range(size), words, rotation=60, ha="right", rotation_mode="anchor")
-    axes.set_yticks(range(size), words)
+    image = axes.imshow(np.zeros((size, size)), "Greens", clim=(0, 1), animated=True)
+    axes.set_aspect("auto")
+    names = [word.strip() for word in words]
+    rotation = 0 if size <= UPRIGHT_NAMES else 90
+    axes.set_xticks(range(size), names, size=9, rotation=rotation)
+    axes.set_yticks(range(size), names, size=9)
     axes.set(xlabel="key: the token that is looked at", ylabel="query: the token that looks")
     axes.spines[:].set_visible(False)
-    axes.figure.colorbar(image, cax=axes.inset_axes((1.05, 0.1, 0.04, 0.8)), label="share")
+    axes.figure.colorbar(image, label="share", fraction=0.03, pad=0.02)
     return image.set_data
 
 
 @figure(
-    height=4.0,
     uses="attention",
     strength=slider("strength", 20, 0, 20, 1),
     mask=menu("mask", ["on", "off"]),
@@ -136,7 +140,7 @@ def copying_head(canvas: Figure) -> Update:
     axes = canvas.subplots()
     shade = share_table(axes, MESSAGE)
     size = len(MESSAGE)
-    cells = [label(axes, column, row, size=8) for row, column in np.ndindex(size, size)]
+    cells = [label(axes, column, row, size=9) for row, column in np.ndindex(size, size)]
     vocabulary = sorted(set(MESSAGE))
     x = np.eye(len(vocabulary))[[vocabulary.index(word) for word in MESSAGE]]
     before = np.vstack([0 * x[0], x[:-1]])
@@ -146,8 +150,10 @@ def copying_head(canvas: Figure) -> Update:
         shares = attention(strength * x, before, np.eye(size), mask == "on")
         shade(shares)
         for cell, share in zip(cells, shares.ravel(), strict=True):
-            cell.set(text=f"{share:.2f}" if share else "", color="white" if share > 0.6 else INK)
-        return f"The last word gives {shares[-1, 1]:.0%} of its attention to “parcel”."
+            cell.set_text(f"{share:.2f}" if share else "")
+            cell.set_color("white" if share > 0.6 else INK)
+        to_parcel = shares[-1, MESSAGE.index("parcel")]
+        return f"The last word gives {to_parcel:.0%} of its attention to “parcel”."
 
     return update
 

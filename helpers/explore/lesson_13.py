@@ -16,20 +16,30 @@ from .style import BLUE, GREEN, GREY, INK
 
 SHOWN = 8  # tokens in the chart of the likeliest
 CONTEXT = 60  # tokens of a typed text that are read, so that the chart keeps up with the typing
+FIRST_MISSING_SIGN = "\u2e00"  # where the scripts of East Asia begin
 
 DIAGRAM = Diagram(
     [
-        Node("t", "tokens", "(N,)", "Your parcel …\nCollect your"),
+        Node("i", "tokens", "(N,)", "Your parcel …\nCollect your"),
         Node("X", "vectors", "(N, 768)", "", "embed", "positions"),
-        Node("X′", "with context", "(N, 768)", "", "6 layers", "attention,\n72 times", new=True),
-        Node("z", "logits", "(N, 50257)", "", "× W"),
+        Node("h", "with context", "(N, 768)", "", "6 layers", "attention,\n72 times", new=True),
+        Node("z", "scores", "(N, 50257)", "parcel: −60.4", "@ W"),
         Node("p", "probabilities", "(N, 50257)", "parcel: 0.24", "softmax"),
-        Node("L", "loss", "a number", "1.41", "−ln p", "next tokens"),
+        Node("L", "loss", "one number", "1.41", "−ln p[y]", "labels y: the\nnext tokens"),
     ],
     "Tokens become vectors X. Six layers, with 72 heads of attention in all, add context to them. "
-    "The rest is the classifier of lessons 1 to 6: logits z, probabilities p and the loss L. After "
+    "The rest is the classifier of lessons 1 to 6: scores z, probabilities p and the loss L. After "
     "the example, parcel has the probability 0.24, so it would cost 1.41.",
 )
+
+
+def _legible(piece: str) -> str:
+    """In quotes, which show its spaces. The figure's font lacks most of the world's scripts."""
+    if "\N{REPLACEMENT CHARACTER}" in piece:
+        return "part of a character"
+    is_drawable = max(piece, default="") < FIRST_MISSING_SIGN
+    quoted = repr(piece) if is_drawable else ascii(piece)
+    return quoted if len(quoted) <= 17 else f"{quoted[:16]}…"
 
 
 @figure(
@@ -61,7 +71,7 @@ def likely_tokens(
         tokens = model.encode(text) if text else [model.end_of_text]
         p = softmax(last_logits(tuple(tokens[-CONTEXT:])) / temperature)[0]
         best = np.argsort(-p)[:SHOWN]
-        pieces = [*map(repr, model.pieces(best)), "all the others"]
+        pieces = [*map(_legible, model.pieces(best)), "all the others"]
         amounts = [*p[best], max(1 - p[best].sum(), 0)]
         for row, (piece, amount) in enumerate(zip(pieces, amounts, strict=True)):
             bars[row].set_width(amount)
@@ -71,6 +81,8 @@ def likely_tokens(
             return f"This chart reads only the last {CONTEXT} of your {len(tokens)} tokens."
         if text.endswith(" "):
             return "Your text ends in a space. That is unusual: a space belongs to the next token."
+        if not text:
+            return "With no text, the model predicts how a web page begins."
         return f"Tokens read: {len(tokens)}."
 
     return update
@@ -84,14 +96,15 @@ def token_surprises(canvas: Figure, pieces: Sequence[str], losses: Array) -> str
     places = range(len(pieces))
     axes.bar(places, losses, color=BLUE)
     axes.set_xticks(places, pieces, rotation=60, ha="right", rotation_mode="anchor")
-    axes.axhline(np.log(50_257), linestyle="--", color=INK, linewidth=1, label="a blind guess")
+    blind = np.log(50_257)
+    axes.axhline(blind, linestyle="--", color=INK, linewidth=1)
+    axes.text(len(pieces), blind + 0.2, "a blind guess", ha="right", va="bottom")
     axes.set(ylabel="loss, −ln p", xlim=(-1, len(pieces)))
-    axes.legend(loc="upper right")
     hardest, easiest = pieces[int(losses.argmax())], pieces[int(losses.argmin())]
     return f"The tallest bar is for {hardest!r}, and the shortest for {easiest!r}."
 
 
-@figure(height=5.0, layer=slider("layer", 2, 0, 5, 1), head=slider("head", 11, 0, 11, 1))
+@figure(height=3.5, layer=slider("layer", 2, 0, 5, 1), head=slider("head", 11, 0, 11, 1))
 def attention_heads(canvas: Figure, pieces: Sequence[str], tables: Array) -> Update:
     """One head's table of shares, with a row for each token that looks. Head 11 of layer 2, shown
     at the start, has a dark stripe just below the diagonal: each token looks at the one before
@@ -105,7 +118,7 @@ def attention_heads(canvas: Figure, pieces: Sequence[str], tables: Array) -> Upd
         shares = tables[layer, head]
         shade(shares)
         favourite = shares[-1].argmax()
-        target = f"{pieces[favourite]!r}, token {favourite}"
+        target = f"“{pieces[favourite].strip()}”, token {favourite}"
         return f"The last token looks most at {target}: a share of {shares[-1, favourite]:.2f}."
 
     return update
