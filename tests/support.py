@@ -18,7 +18,6 @@ from helpers.exercises import lessons
 from tests.exercises.stored import FILES, load
 
 ROOT = Path(__file__).parent.parent
-CASES = ROOT / "tests" / "cases"
 COMMAND = [sys.executable, "-P", "-c", "import sys; from helpers.cli import main; sys.exit(main())"]
 
 
@@ -123,9 +122,8 @@ def read_grades(folder):
 
 
 def nbgrader(folder, *args):
-    environment = os.environ | {
-        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    }  # for alembic
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"  # for alembic
+    environment = os.environ | {"PATH": path}
     result = subprocess.run(
         [sys.executable, "-m", "nbgrader", *args],
         cwd=folder,

@@ -46,9 +46,10 @@ def test_a_part_imports_only_those_below_it():
     assert [(name, other) for name, other in inner if height[other] > height[name]] == []
 
 
-def test_only_a_lesson_imports_a_lesson_and_never_a_later_one():
+def test_a_hand_out_can_leave_out_the_later_lessons():
     def lesson(name):
         of_its_folder = [number for folder, number in FIRST_NEEDED.items() if folder in name]
         return re.findall(r"lesson_(\d\d)$", name) or of_its_folder
 
-    assert [(name, other) for name, other in PAIRS if lesson(other) > lesson(name)] == []
+    for_students = [(name, other) for name, other in PAIRS if ".publish." not in name]
+    assert [(name, other) for name, other in for_students if lesson(other) > lesson(name)] == []

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from helpers import check
+from tests.exercises.stored import CASES
 from tests.homework.notebooks import (
     COLUMNS,
     MINE,
@@ -16,7 +17,7 @@ from tests.homework.notebooks import (
     with_cell,
     written_with,
 )
-from tests.support import CASES, Lesson, define, worth, write
+from tests.support import Lesson, define, worth, write
 
 USES_SOFTMAX = "def masked_softmax(z, ok): return softmax(np.where(ok, z, -np.inf))"
 NEW_SYNTAX = RIGHT.replace("softmax(z)", "softmax(z) with z")  # which no Python has yet

@@ -7,8 +7,9 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
+from tests.exercises.stored import CASES
 from tests.homework.notebooks import COLUMNS, RIGHT, with_answer
-from tests.support import CASES, worth, write
+from tests.support import worth, write
 
 CHECK = 'check("softmax", softmax)'
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from helpers.reference import ambiguity, can
-from tests.support import CASES
+from tests.exercises.stored import CASES
 
 pytestmark = pytest.mark.filterwarnings("error")
 STORED = json.loads((CASES / "can.json").read_text())

@@ -8,7 +8,8 @@ import pytest
 from helpers import reference
 from helpers.student import saved
 from helpers.student.saved import from_saved
-from tests.support import CASES, Lesson
+from tests.exercises.stored import CASES
+from tests.support import Lesson
 
 NAME = "02_stable_shifting.ipynb"
 Z = np.array([[1000.0, 1001, 1000]])

@@ -36,19 +36,13 @@ def _analyse(cell: Cell, exercises: Set[str]) -> list[Names] | SyntaxError:
     if cell.given is not None:
         return cell.given
     try:
-        found = [names_in(node) for node in _parsed(cell.source).body]
+        found = [names_in(node) for node in ast.parse(SHELL.transform_cell(cell.source)).body]
     except SyntaxError as error:
         return error
     except (ValueError, RecursionError, MemoryError) as error:
         return SyntaxError(str(error))
     # A statement that quotes an exercise's name may be giving `check` an answer to it.
     return [replace(one, sets=one.sets | (one.quoted & exercises)) for one in found]
-
-
-def _parsed(source: str) -> ast.Module:
-    with suppress(SyntaxError):  # most cells are plain Python, and need no translation
-        return ast.parse(source)
-    return ast.parse(SHELL.transform_cell(source))
 
 
 class Player:

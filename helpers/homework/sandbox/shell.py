@@ -6,6 +6,7 @@ import ast
 import re
 import sys
 from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -50,6 +51,12 @@ class Shell(InteractiveShell):
 
     def _time_once(self, line: str, cell: str | None = None) -> object:
         return self._timeit(f"-n1 -r1 {REPEATS.sub('', line)}", cell)
+
+    def transform_cell(self, raw_cell: str) -> str:
+        with suppress(SyntaxError):  # most cells are plain Python, and need no translation
+            ast.parse(raw_cell)
+            return raw_cell
+        return super().transform_cell(raw_cell)
 
     async def run_ast_nodes(self, nodelist: list[ast.stmt], *args: Any, **options: Any) -> bool:
         """Hand each statement of a cell to `around`. One that fails does not stop the next."""
