@@ -20,10 +20,14 @@ class Lesson:
         return self.notebook.partition("_")[0]
 
 
+@cache
+def lesson_modules() -> list[str]:
+    names = sorted(module.name for module in pkgutil.iter_modules(__path__))
+    return [f"{__name__}.{name}" for name in names if name.startswith("lesson_")]
+
+
 def _one_by_one() -> Iterator[Lesson]:
-    for name in sorted(module.name for module in pkgutil.iter_modules(__path__)):
-        if name.startswith("lesson_"):
-            yield import_module(f"{__name__}.{name}").LESSON
+    return (import_module(name).LESSON for name in lesson_modules())
 
 
 @cache

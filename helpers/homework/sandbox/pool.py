@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 
 from ...course import Refusal
+from ...exercises import lesson_modules
 from .confine import Limits, obstacle
 from .process import CannotConfine, Process, end_all
 
@@ -19,9 +20,10 @@ KEPT = {"PYTHONPATH", "PYTHONHOME", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "SYS
 THREADS = ["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"]
 # The safe path keeps a student's random.py in the current folder from hiding Python's.
 SET = dict.fromkeys([*THREADS, "PYTHONSAFEPATH", "PYTHONUTF8"], "1") | {"MPLBACKEND": "agg"}
-PRELOAD = ["helpers.homework.sandbox.child", "py_landlock", "pyseccomp"]
-# Students' own cells often plot. Importing these once pays off in a class, but not for a few.
-POPULAR = ["matplotlib.pyplot", "scipy.special"]
+# The fork server imports these once, or every child would.
+NEEDED = [f"{__package__}.child", __name__, "helpers.cli", "py_landlock", "pyseccomp"]
+# Students' own cells often plot. This pays off in a class, but not for a few.
+POPULAR = ["matplotlib.pyplot", "matplotlib.backends.backend_agg", "scipy.special"]
 
 
 @contextmanager
@@ -29,7 +31,7 @@ def workers(tasks: int) -> Iterator[ProcessPoolExecutor]:
     context = multiprocessing.get_context("spawn")
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     count = max(1, min(cores or 1, tasks, 60))
-    preload = PRELOAD + POPULAR if tasks > 10 * count else PRELOAD
+    preload = NEEDED + lesson_modules() + (POPULAR if tasks > 10 * count else [])
     lifeline, our_end = context.Pipe(duplex=False)
     # The fork server's socket lies in the scratch folder, and its path has room for 100 bytes.
     is_long = sys.platform == "linux" and len(os.fsencode(tempfile.gettempdir())) > 60
