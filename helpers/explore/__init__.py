@@ -1,6 +1,6 @@
 """The lessons' widgets and pictures. Call one on the last line of a cell to show it.
 
-`explore.name` is the function of that name in `charts`, `diagram` or a module `lesson_NN`. Those
+`explore.name` is the function of that name in `charts`, `diagrams` or a module `lesson_NN`. Those
 are imported on demand and in order, so a hand-out can leave the later lessons out.
 """
 
@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import Any
 
 _MODULES = sorted(module.name for module in pkgutil.iter_modules(__path__))
-_WITH_FIGURES = [name for name in _MODULES if name.startswith(("charts", "diagram", "lesson_"))]
+_WITH_FIGURES = [name for name in _MODULES if name.startswith(("charts", "diagrams", "lesson_"))]
 
 
 def _figures() -> Iterator[tuple[str, Callable[..., Any]]]:

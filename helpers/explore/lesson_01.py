@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 from matplotlib.figure import Figure
 
-from .diagram import Diagram, Node
+from .diagrams import Diagram, Node
 from .live import Update, figure, stops
-from .parts import Bars, line, listed, on_triangle, score_sliders, table, triangle
-from .style import GREY, INK, RED
+from .parts import Bars, dot, line, listed, on_triangle, score_sliders, table, triangle
+from .style import FAINT_INK, GREY, INK, PALE_GREEN, PALE_GREY
 
 TEMPERATURES = [0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10, 20]
 
@@ -28,17 +28,17 @@ def batch_picture(canvas: Figure) -> None:
     """A batch of exponentials with shape (2, 3), divided by its row sums with shape (2, 1).
     Broadcasting repeats each sum across its own row, and the result has shape (2, 3)."""
     axes = canvas.subplots()
-    rows = ["#BFDCEC", "#F9E3B3"]
+    rows = [PALE_GREEN, PALE_GREY]
     table(axes, 0, 2, [[1, 2, 1], [6, 1, 3]], rows)
     table(axes, 4, 2, [[4], [10]], rows)
-    table(axes, 5, 2, [[4, 4], [10, 10]], ["#EDF5FA", "#FDF6E6"], color=GREY)
+    table(axes, 5, 2, [[4, 4], [10, 10]], ["#EBF7F3", "#F6F6F6"], color=FAINT_INK)
     table(axes, 8, 2, [[0.25, 0.5, 0.25], [0.6, 0.1, 0.3]], rows)
     for x, text in [(3.5, "÷"), (7.5, "=")]:
         axes.text(x, 1, text, ha="center", va="center", fontsize=16)
     names = {1.5: "exponentials (2, 3)", 4.5: "sums (2, 1)", 9.5: "probabilities (2, 3)"}
     for x, name in names.items():
         axes.text(x, -0.35, name, ha="center", va="center", color=INK)
-    axes.text(6.2, -0.35, "broadcast", ha="center", va="center", color="#666666")
+    axes.text(6.2, -0.35, "broadcast", ha="center", va="center", color=FAINT_INK)
     axes.annotate("", (3, 2.2), (0, 2.2), arrowprops={"arrowstyle": "->"})
     axes.annotate("", (-0.15, 0), (-0.15, 2), arrowprops={"arrowstyle": "->"})
     axes.text(1.5, 2.35, "axis 1: classes", ha="center")
@@ -80,16 +80,17 @@ def temperature_triangle(canvas: Figure) -> Update:
     left, right = canvas.subplots(1, 2, width_ratios=[3, 2])
     triangle(left)
     path = line(left, color=GREY)
-    dot = line(left, "o", color=RED, markeredgecolor=INK, markersize=10)
+    here = dot(left)
     bars = Bars(right, "probability", 0, 1)
+    cold_to_hot = np.geomspace(0.1, 100, 50)[:, None]
 
     def update(
         softmax: Callable, normal: float, advert: float, phishing: float, temperature: float
     ) -> str:
         z = np.array([[normal, advert, phishing]])
-        path.set_data(on_triangle(softmax(z / np.geomspace(0.1, 100, 50)[:, None])))
+        path.set_data(on_triangle(softmax(z / cold_to_hot)))
         p = softmax(z / temperature)
-        dot.set_data(on_triangle(p))
+        here.set_data(on_triangle(p))
         bars.set(p)
         return f"Divided by the temperature, the scores are {listed(z / temperature, '.2f')}."
 

@@ -5,11 +5,11 @@ from collections.abc import Callable
 import numpy as np
 from matplotlib.figure import Figure
 
-from .diagram import Diagram, Node
+from .diagrams import Diagram, Node
 from .lesson_01 import MESSAGES, PROBABILITIES, SCORES
 from .live import Update, figure, menu, slider, stops
 from .parts import Bars, line, listed
-from .style import BLUE, GREY, INK, RED
+from .style import BLUE, GREY, RED
 
 # Close together where a dtype underflows or overflows.
 SHIFTS_DOWN = [-1000, -748, -745, -700, -107, -104, -50, -20, -17, -10]
@@ -42,8 +42,8 @@ def common_shift(canvas: Figure) -> Update:
         exponentials = np.exp(z)
         naive.set(exponentials / exponentials.sum())
         stable.set(softmax(z.astype(float)))
-        stored = f"In {dtype} their exponentials are {listed(exponentials, '.3g')}"
-        return f"The scores are {listed(z, '.0f')}. {stored}, with sum {exponentials.sum():.3g}."
+        stored = f"in {dtype} their exponentials are {listed(exponentials, '.3g')}"
+        return f"The scores are {listed(z, '.0f')}, and {stored}."
 
     return update
 
@@ -56,7 +56,7 @@ def smooth_maximum(canvas: Figure) -> Update:
     axes = canvas.subplots()
     smooth = line(axes, color=BLUE, label="log-sum-exp")
     sharp = line(axes, "--", color=GREY, label="maximum")
-    gap = line(axes, "_-", color=RED, markeredgecolor=INK, label="widest gap")
+    gap = line(axes, color=RED, label="widest gap")
     axes.set(xlim=(-4, 4), ylim=(-2.2, 4.4), xlabel="score for normal")
     axes.legend(loc="lower right")
 

@@ -7,13 +7,14 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ..reference import softmax
-from .diagram import Diagram, Node
+from .diagrams import Diagram, Node
 from .lesson_01 import MESSAGES, PROBABILITIES, SCORES
 from .live import Update, figure, slider, stops
-from .parts import label, line
-from .style import BLUE, GREEN, GREY, INK, RED
+from .parts import dot, label, line, listed, number
+from .style import BLUE, GREY, INK
 
 MARGINS = [0, 1, 2, 5, 10, 20, 25, 30, 50, 100, 200, 400, 600, 700, 745, 746, 800, 900, 1000]
+INFINITY = 1200  # the height at which an infinite loss is drawn
 
 LOSS = Node(
     "L",
@@ -33,16 +34,17 @@ DIAGRAM = Diagram(
 @figure(height=2.6)
 def cost_curve(canvas: Figure) -> None:
     """The loss −ln p against the probability p given to the right label. It is 0 at p = 1, 0.69 at
-    one half, 2.30 at 0.1 and 4.61 at 0.01, and it grows without limit as p nears 0."""
+    one half, 1.10 at a third and 4.61 at 0.01, and it grows without limit as p nears 0."""
     axes = canvas.subplots()
     p = np.geomspace(0.004, 1, 200)
     axes.plot(p, -np.log(p), color=BLUE)
-    marks = {0.01: "sure and wrong", 0.1: "wrong", 0.5: "unsure", 0.9: "sure and right"}
+    marks = {0.01: "sure and wrong", 0.1: "wrong", 1 / 3: "knows nothing", 0.9: "sure and right"}
     for at, words in marks.items():
         loss = -np.log(at)
-        axes.plot(at, loss, "o", color=INK)
+        axes.plot(at, loss, "o", color=INK, clip_on=False)
         axes.annotate(f"{words}: {loss:.2f}", (at, loss), (5, 7), textcoords="offset points")
     axes.set(xlim=(0, 1.15), ylim=(0, 5.5))
+    axes.spines["bottom"].set_bounds(0, 1)
     axes.set(xlabel="probability given to the right label", ylabel="loss")
 
 
@@ -51,30 +53,31 @@ def loss_against_margin(canvas: Figure) -> Update:
     """The loss when the wrong class leads by a margin, computed in three ways. From the shifted
     scores it keeps rising. The log of the softmax jumps to infinity after a margin of 745. With
     1e-12 added it flattens out at 27.6. At the start the margin is 800, and the three losses are
-    inf, 27.63 and 800."""
+    inf, 27.63 and 800. A dashed line shows the true loss."""
     grid = np.arange(1001.0)
     p = softmax(np.column_stack([0 * grid, -grid]))[:, 1]
     panels = canvas.subplots(1, 3, sharey=True)
     titles = ["−ln(softmax)", "−ln(softmax + 1e-12)", "from the shifted scores"]
     unpatched, patched = -np.log(p), -np.log(p + 1e-12)
-    losses = [unpatched, patched, np.logaddexp(0, grid)]
-    for axes, title, loss, colour in zip(panels, titles, losses, [RED, RED, GREEN], strict=True):
-        axes.plot(grid, loss, color=colour)
-        axes.set(title=title, xlabel="margin")
-        axes.set(xlim=(-30, 1030), ylim=(-40, 1150), xticks=[0, 500, 1000])
-    panels[0].plot([745, 745], [745, 1150], ":", color=RED)
-    panels[0].set_ylabel("loss")
-    dots = [line(axes, "o", color=INK) for axes in panels]
-    values = [label(axes, 20, 1050, ha="left", weight="bold") for axes in panels]
+    truth = np.logaddexp(0, grid)
+    for axes, title, loss in zip(panels, titles, [unpatched, patched, truth], strict=True):
+        axes.plot(grid, truth, "--", color=GREY, linewidth=1, label="true loss")
+        axes.plot(grid, np.minimum(loss, INFINITY), color=BLUE)
+        axes.set(title=title, xlabel="margin", xticks=[0, 500, 1000])
+    panels[0].set(ylabel="loss", ylim=(-40, INFINITY + 50))
+    panels[0].set_yticks([0, 500, 1000, INFINITY], ["0", "500", "1000", "inf"])
+    panels[0].legend(loc="lower right")
+    dots = [dot(axes) for axes in panels]
+    values = [label(axes, 0, 1100, ha="left", weight="bold") for axes in panels]
 
     def update(cross_entropy: Callable, margin: int) -> str:
-        shifted = cross_entropy(np.array([[0.0, -margin]]), np.array([1]))
-        found = [unpatched[margin], patched[margin], shifted]
-        for dot, text, loss in zip(dots, values, found, strict=True):
-            dot.set_data([margin], [min(loss, 1120)])
+        z = np.array([[0.0, -margin]])
+        found = [unpatched[margin], patched[margin], cross_entropy(z, np.array([1]))]
+        for here, text, loss in zip(dots, values, found, strict=True):
+            here.set_data([margin], [min(loss, INFINITY)])
             text.set_text(f"loss {loss:.2f}")
-        stored = f"Its probability is stored as {p[margin]:.3g}."
-        return f"The scores are [0, {-margin}] and the label is 1. {stored}"
+        stored = f"Its probability is stored as {number(p[margin], '.3g')}."
+        return f"The scores are {listed(z, '.0f')} and the label is 1. {stored}"
 
     return update
 
@@ -90,7 +93,7 @@ def betting_game(canvas: Figure) -> Update:
     bets both cost more."""
     axes = canvas.subplots()
     curve = line(axes, color=BLUE)
-    yours = line(axes, "o", color=RED, markeredgecolor=INK, markersize=8)
+    yours = dot(axes)
     axes.set(xlim=(0, 1), ylim=(0, 3.1))
     axes.set(xlabel="probability that you bet on phishing", ylabel="mean loss")
     axes.grid(color=GREY, alpha=0.2)
@@ -99,8 +102,10 @@ def betting_game(canvas: Figure) -> Update:
         labels = (np.arange(20) < round(20 * truth)).astype(int)
         paid = cross_entropy(np.log([[1 - bet, bet]] * 20), labels)
         bets = np.linspace(0.01, 0.99, 99)
-        curve.set_data(bets, -truth * np.log(bets) - (1 - truth) * np.log(1 - bets))
+        losses = -truth * np.log(bets) - (1 - truth) * np.log(1 - bets)
+        curve.set_data(bets, losses)
         yours.set_data([bet], [paid])
-        return f"{labels.sum()} of the 20 messages are phishing. You pay {paid:.3f} a message."
+        cost = f"You pay {paid:.3f} a message, and the best bet pays {losses.min():.3f}."
+        return f"{labels.sum()} of the 20 messages are phishing. {cost}"
 
     return update

@@ -8,11 +8,22 @@ from matplotlib.figure import Figure
 
 from ..checking.exercise import Array
 from ..reference import cross_entropy, logit_gradient, softmax
-from .diagram import Diagram
+from .diagrams import Diagram
 from .lesson_01 import MESSAGES, PROBABILITIES, SCORES
 from .lesson_03 import LOSS
 from .live import Update, figure, menu, slider
-from .parts import Bars, label, line, listed, on_triangle, plot_curves, score_sliders, triangle
+from .parts import (
+    Bars,
+    dot,
+    label,
+    line,
+    listed,
+    number,
+    on_triangle,
+    plot_curves,
+    score_sliders,
+    triangle,
+)
 from .style import BLUE, CLASSES, GREEN, INK
 
 STEPS = 30
@@ -43,6 +54,7 @@ def gradient_bars(canvas: Figure) -> Update:
     left, middle, last = canvas.subplots(1, 3)
     logits = Bars(left, "scores z", -5, 5, ".1f")
     shares = Bars(middle, "probabilities p", 0, 1.15)
+    middle.set_yticks(np.linspace(0, 1, 6))
     slopes = Bars(last, "gradient p − Y", -1, 1, "+.3f")
     loss = label(middle, 1, 1.22, weight="bold")
 
@@ -56,7 +68,7 @@ def gradient_bars(canvas: Figure) -> Update:
         slopes.set(g)
         loss.set_text(f"loss {cross_entropy(z, y):.3f}")
         direction = f"To lower the loss, raise the score for {right} and lower the others."
-        return f"{direction} The gradient sums to {abs(g.sum()):.3f}."
+        return f"{direction} The gradient sums to {number(g.sum())}."
 
     return update
 
@@ -69,10 +81,11 @@ def _squared_error_gradient(z: Array, y: Array) -> Array:
 
 
 def _descend(gradient: Callable, lead: float, steps: int) -> Array:
-    z, y = [np.array([[lead, 0.0, 0.0]])], np.array([2])
+    path, y = [np.array([[lead, 0.0, 0.0]])], np.array([2])
     for _ in range(steps):
-        z.append(z[-1] - 0.5 * gradient(z[-1], y))
-    return softmax(np.vstack(z))
+        z = path[-1]
+        path.append(z - 0.5 * gradient(z, y))
+    return softmax(np.vstack(path))
 
 
 @figure(
@@ -112,7 +125,11 @@ def _measured(z: Array, y: Array, h: float) -> Array:
     return np.array(rises) / (2 * h)
 
 
-@figure(uses="numerical_gradient", power=slider("h = 10 ^", -2, -15, 0, 1))
+def _power_of_ten(power: int) -> str:
+    return "1" if power == 0 else f"1e−{-power}"
+
+
+@figure(uses="numerical_gradient", power=slider("power of 10", -2, -15, 0, 1))
 def step_size(canvas: Figure) -> Update:
     """The error of the measured gradient against h, both on logarithmic scales. The curve
     is a V with its bottom near h = 1e-5. To the right h is too large; to the left,
@@ -125,14 +142,16 @@ def step_size(canvas: Figure) -> Update:
     axes.text(-12.5, -1, "rounding takes over")
     axes.text(-2.5, -1, "h is too large", ha="right")
     axes.set(xlabel="h", ylabel="largest error", ylim=(-13, 0.5))
-    axes.set_xticks(powers[::5], [f"{10.0**k:.0e}" if k else "1" for k in powers[::5]])
-    axes.set_yticks([-12, -8, -4, 0], ["1e-12", "1e-08", "1e-04", "1"])
-    dot = line(axes, "o", color=INK, markersize=9)
+    for axis, ticks in [(axes.xaxis, [-15, -10, -5, 0]), (axes.yaxis, [-12, -8, -4, 0])]:
+        axis.set_ticks(ticks, [_power_of_ten(power) for power in ticks])
+    here = dot(axes)
 
     def update(numerical_gradient: Callable, power: int) -> str:
         found = numerical_gradient(lambda scores: cross_entropy(scores, y), z, 10.0**power)
-        dot.set_data([power], [np.log10(abs(found - exact).max())])
-        return f"Measured: {listed(found, '.8f')}. Exact: {listed(exact, '.8f')}."
+        error = abs(found - exact).max()
+        here.set_data([power], [np.log10(error)])
+        measured = f"With h = {_power_of_ten(power)} we measure {listed(found, '.8f')}"
+        return f"{measured}. The largest error is about {_power_of_ten(round(np.log10(error)))}."
 
     return update
 

@@ -5,14 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from ..checking.exercise import Array
 from ..exercises.lesson_05 import CONFIDENT, PRIOR, UNCERTAIN
-from .diagram import Diagram, Node
+from .diagrams import Diagram, Node
 from .lesson_01 import PROBABILITIES, SCORES
 from .live import Update, figure, slider
-from .parts import Bars, line, listed, on_triangle, table, triangle
-from .style import CLASSES, COLOURS, GREY, INK, MARKERS
+from .parts import Bars, line, on_triangle, table, triangle
+from .style import CLASSES, COLOURS, FAINT_INK, GREY, INK, MARKERS, PALE_GREEN, PALE_GREY
 
 DIAGRAM = Diagram(
     [
@@ -39,6 +40,11 @@ MOVES: list[tuple[str, Callable[[Array], Array]]] = [
 ]
 
 
+def _fill(cells: list[Text], values: Array, bold: bool = False) -> None:
+    for cell, value in zip(cells, values.flat, strict=True):
+        cell.set(text=f"{value:.3f}", weight="bold" if bold else "normal")
+
+
 @figure(height=3.2, step=slider("step", 3, 0, 9, 1))
 def can_steps(canvas: Figure) -> Update:
     """The stack, with each row's sum and each column's share of the total, beside bars for the
@@ -51,10 +57,10 @@ def can_steps(canvas: Figure) -> Update:
             stories.append(f"Round {number}. {story}")
 
     left, right = canvas.subplots(1, 2, width_ratios=[2, 1])
-    cells = table(left, 0, 4, [[""] * 3] * 4, ["#E8E8E8"] * 3 + ["#F9E3B3"], animated=True)
+    cells = table(left, 0, 4, [[""] * 3] * 4, [PALE_GREY] * 3 + [PALE_GREEN], animated=True)
     row_sums = table(left, 3.1, 4, [[""]] * 4, ["white"] * 4, animated=True)
     shares = table(left, 0, -0.1, [[""] * 3], ["white"], animated=True)
-    table(left, 0, -0.8, [[f"{share:.3f}" for share in PRIOR]], ["none"], color="#666666")
+    table(left, 0, -0.8, [[f"{share:.3f}" for share in PRIOR]], ["none"], color=FAINT_INK)
     for x, name in zip([0.5, 1.5, 2.5, 3.6], [*CLASSES, "row sum"], strict=True):
         left.text(x, 4.25, name, ha="center")
     names = {2.5: "confident\nrows A", 0.5: "uncertain b", -0.6: "column's share", -1.3: "prior"}
@@ -66,12 +72,16 @@ def can_steps(canvas: Figure) -> Update:
 
     def update(step: int) -> str:
         stack = stacks[step]
+        sums = stack.sum(axis=1)
         share = stack.sum(axis=0) / stack.sum()
-        for texts, values in [(cells, stack), (row_sums, stack.sum(axis=1)), (shares, share)]:
-            for text, value in zip(texts, values.flat, strict=True):
-                text.set_text(f"{value:.3f}")
+        rows_fit, columns_fit = np.allclose(sums, 1), np.allclose(share, PRIOR)
+        _fill(cells, stack)
+        _fill(row_sums, sums, bold=rows_fit)
+        _fill(shares, share, bold=columns_fit)
         bars.set(stack[-1])
-        return f"{stories[step]}. The columns' shares are {listed(share)}."
+        rows = "sum to 1" if rows_fit else "do not sum to 1"
+        columns = "match" if columns_fit else "miss"
+        return f"{stories[step]}. The rows {rows}, and the columns' shares {columns} the prior."
 
     return update
 
@@ -93,33 +103,29 @@ def can_triangle(canvas: Figure) -> Update:
     normal, all six move toward normal."""
     confident = _for_each_class([[0.9, 0.05, 0.05], [0.86, 0.11, 0.03], [0.86, 0.03, 0.11]])
     uncertain = _for_each_class([[0.5, 0.42, 0.08], [0.25, 0.42, 0.33]])
-    left, right = canvas.subplots(1, 2, width_ratios=[3, 2])
+    left, right = canvas.subplots(1, 2, width_ratios=[2, 1])
     triangle(left)
-    left.plot(*on_triangle(confident), "x", color=GREY, markersize=5, label="confident")
-    left.plot(
-        *on_triangle(uncertain),
-        "o",
-        color=INK,
-        markerfacecolor="white",
-        markersize=5,
-        label="uncertain, before",
-    )
+    left.plot(*on_triangle(confident), "x", color=GREY, ms=5, label="confident")
+    left.plot(*on_triangle(uncertain), "o", color=INK, mfc="white", ms=5, label="uncertain, before")
     links = line(left, color=GREY, linewidth=1)
     moved = [
-        line(left, marker, color=colour, markeredgecolor=INK, markersize=8, label=f"after: {name}")
+        line(left, marker, color=colour, mec=INK, ms=8, label=f"after: {name}")
         for name, marker, colour in zip(CLASSES, MARKERS, COLOURS, strict=True)
     ]
-    left.legend(loc="upper left", bbox_to_anchor=(-0.22, 1))
+    left.legend(loc="upper left", bbox_to_anchor=(-0.3, 1))
     bars = Bars(right, "prior", 0, 1, ".2f")
 
     def update(can: Callable, normal: float, alpha: float, depth: int) -> str:
         prior = np.array([normal, (1 - normal) / 2, (1 - normal) / 2])
         after = can(confident, uncertain, prior, alpha, depth)
-        links.set_data(on_triangle(np.hstack([uncertain, after, np.nan * after]).reshape(-1, 3)))
+        pen_up = np.full(after.shape, np.nan)
+        strokes = np.hstack([uncertain, after, pen_up]).reshape(-1, 3)
+        links.set_data(on_triangle(strokes))
+        predictions = after.argmax(axis=1)
         for k, points in enumerate(moved):
-            points.set_data(on_triangle(after[after.argmax(axis=1) == k]))
+            points.set_data(on_triangle(after[predictions == k]))
         bars.set(prior)
-        changed = after.argmax(axis=1) != uncertain.argmax(axis=1)
-        return f"{changed.sum()} of the 6 predictions change class."
+        changed = predictions != uncertain.argmax(axis=1)
+        return f"Predictions that change class: {changed.sum()} of 6."
 
     return update

@@ -12,10 +12,10 @@ from matplotlib.image import AxesImage
 from ..checking.exercise import Array
 from ..reference import cross_entropy, logit_gradient
 from ..reference.models import forward
-from .diagram import Diagram, Node
+from .diagrams import Diagram, Node
 from .live import Update, figure, slider
-from .parts import Bars, line
-from .style import BLUE, COLOURS, INK, MARKERS
+from .parts import Bars, dot, label, legend_beside
+from .style import BLUE, COLOURS, GREEN, GREY, INK, MARKERS
 
 DIAGRAM = Diagram(
     [
@@ -58,28 +58,33 @@ DIAGRAM = Diagram(
     "third for each class, and the loss ln 3. Backward, the signal is [1/3, −2/3, 1/3] at the "
     "scores, [1, −1, −1] at h, and [1, 0, −1] at a.",
 )
-GRID, REACH = 90, 2.5
-TINTS = np.array([(*to_rgb(colour), 0.3) for colour in COLOURS])
-_SIDE = np.linspace(-REACH, REACH, GRID)
-PLANE = np.stack(np.meshgrid(_SIDE, _SIDE), axis=-1).reshape(-1, 2)
+REACH = 2.5
+TINTS = np.array([(*to_rgb(colour), 0.3) for colour in COLOURS], dtype=np.float32)
+# A model is run on a coarse grid, and its logits are interpolated to about one for each pixel.
+COARSE, FINE = np.linspace(-REACH, REACH, 60), np.linspace(-REACH, REACH, 240)
+PLANE = np.stack(np.meshgrid(COARSE, COARSE), axis=-1).reshape(-1, 2)
+TO_FINE = np.column_stack([np.interp(FINE, COARSE, one_hot) for one_hot in np.eye(len(COARSE))])
 
 
-def _scatter(axes: Axes, features: Array, labels: Array, size: float = 4) -> None:
+def _scatter(axes: Axes, features: Array, labels: Array, size: float = 4, **options: Any) -> None:
+    options |= {"markersize": size, "markeredgecolor": INK, "markeredgewidth": 0.4}
     for k, (marker, colour) in enumerate(zip(MARKERS, COLOURS, strict=True)):
         x, y = features[labels == k].T
-        axes.plot(x, y, marker, color=colour, mec=INK, mew=0.4, ms=size, label=f"class {k}")
+        axes.plot(x, y, marker, color=colour, label=f"class {k}", **options)
     axes.set(xlabel="feature 1", ylabel="feature 2", aspect="equal")
     axes.set(xticks=[-2, 0, 2], yticks=[-2, 0, 2])
 
 
 def _tinted(logits: Array) -> Array:
     """An image of the predictions, from the logits at each point of `PLANE`."""
-    return TINTS[logits.argmax(axis=1)].reshape(GRID, GRID, 4)
+    grids = logits.T.reshape(-1, len(COARSE), len(COARSE))
+    fine_grids = TO_FINE @ grids @ TO_FINE.T
+    return TINTS[fine_grids.argmax(axis=0)]
 
 
-def _background(axes: Axes, image: Array, animated: bool = False) -> AxesImage:
+def _background(axes: Axes, image: Array, **options: Any) -> AxesImage:
     extent = (-REACH, REACH, -REACH, REACH)
-    return axes.imshow(image, extent=extent, origin="lower", animated=animated)
+    return axes.imshow(image, extent=extent, origin="lower", interpolation="nearest", **options)
 
 
 @figure()
@@ -88,10 +93,10 @@ def points(canvas: Figure, features: Array, labels: Array) -> None:
     around that."""
     axes = canvas.subplots()
     _scatter(axes, features, labels)
-    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    legend_beside(axes)
 
 
-@figure(height=3.4)
+@figure(height=3.6)
 def linear_regions(
     canvas: Figure, features: Array, labels: Array, models: Mapping[str, tuple[Array, Array]]
 ) -> str:
@@ -103,14 +108,15 @@ def linear_regions(
         _background(axes, _tinted(PLANE @ weights + bias))
         _scatter(axes, features, labels, size=3)
         logits = features @ weights + bias
-        accuracy, loss = np.mean(logits.argmax(axis=1) == labels), cross_entropy(logits, labels)
-        titles.append(f"{name.capitalize()}: accuracy {accuracy:.0%}, loss {loss:.2f}")
-        axes.set_title(titles[-1])
+        accuracy = np.mean(logits.argmax(axis=1) == labels)
+        title = f"{name}: accuracy {accuracy:.0%}, loss {cross_entropy(logits, labels):.2f}"
+        axes.set_title(title)
+        titles.append(title.capitalize())
+    canvas.supxlabel("The background's colour is the class that the model predicts.", size=10)
     return ". ".join(titles) + "."
 
 
 @figure(
-    height=2.9,
     uses="relu_backward",
     x1=slider("feature 1", 1, -2, 2),
     x2=slider("feature 2", 2, -2, 2),
@@ -124,6 +130,7 @@ def signal_through_gates(canvas: Figure, w1: Array, b1: Array, w2: Array, b2: Ar
     before = Bars(left, "forward: before the ReLU", -5, 4, "+.1f", units)
     arriving = Bars(middle, "backward: signal arriving", -2, 2, "+.2f", units)
     passed = Bars(right, "backward: signal let through", -2, 2, "+.2f", units)
+    gates = [label(left, unit, -4.55, weight="bold") for unit in range(3)]
 
     def update(relu_backward: Callable, x1: float, x2: float) -> str:
         x = np.array([[x1, x2]])
@@ -131,9 +138,12 @@ def signal_through_gates(canvas: Figure, w1: Array, b1: Array, w2: Array, b2: Ar
         signal = logit_gradient(logits, np.array([1])) @ w2.T
         before.set(x @ w1 + b1)
         arriving.set(signal)
-        passed.set(relu_backward(signal, hidden) + 0.0)  # adding 0 turns -0 into 0
-        units_on = ", ".join(map(str, np.flatnonzero(hidden))) or "none"
-        return f"The label is 1. Units that are on: {units_on}."
+        passed.set(relu_backward(signal, hidden))
+        for unit, is_on in enumerate(hidden.ravel() > 0):
+            gates[unit].set_text("on" if is_on else "off")
+            for chart in (before, arriving, passed):
+                chart.bars[unit].set_color(GREEN if is_on else GREY)
+        return f"The label is 1. Gates that are open: {np.count_nonzero(hidden)} of 3."
 
     return update
 
@@ -145,20 +155,19 @@ def decision_regions(
     """Three rings of points, on a background coloured by the network's prediction, beside its
     training loss at each step. The borders are made of straight pieces."""
     left, right = canvas.subplots(1, 2)
-    regions = _background(left, np.zeros((GRID, GRID, 4)), animated=True)
-    regions.set_interpolation("nearest")
-    _scatter(left, features, labels)
+    regions = _background(left, np.zeros((1, 1, 4)), animated=True)
+    _scatter(left, features, labels, animated=True)  # so that the tint does not cover them
     outputs = [forward(features, *parameters) for parameters in history]
     losses = [cross_entropy(logits, labels) for _, logits in outputs]
     right.plot(losses, color=BLUE)
     right.set(xlabel="step", ylabel="training loss", ylim=(0, None))
-    dot = line(right, "o", color=INK)
+    here = dot(right)
 
     def update(forward: Callable, step: int) -> str:
         step = min(step, len(history) - 1)
         _, everywhere = forward(PLANE, *history[step])
         regions.set_data(_tinted(everywhere))
-        dot.set_data([step], [losses[step]])
+        here.set_data([step], [losses[step]])
         _, logits = outputs[step]
         accuracy = np.mean(logits.argmax(axis=1) == labels)
         return f"After {step} steps, it gets {accuracy:.0%} of the training points right."
@@ -166,18 +175,19 @@ def decision_regions(
     return update
 
 
-def side_by_side(axes: Axes, images: Array, names: Sequence[object], **options: Any) -> None:
-    padded = np.pad(images.reshape(-1, 8, 8), ((0, 0), (0, 0), (1, 1)))
-    axes.imshow(np.hstack(list(padded)), **options)
-    axes.set_xticks(4.5 + 10 * np.arange(len(images)), [str(name) for name in names])
-    axes.set_yticks([])
+def _in_a_row(axes: Axes, images: Array, names: Sequence[object], **options: Any) -> None:
+    for x, image in enumerate(images):
+        axes.imshow(image.reshape(8, 8), extent=(x - 0.43, x + 0.43, 0, 0.86), **options)
+    axes.set_xticks(range(len(images)), [str(name) for name in names])
+    axes.set(xlim=(-0.5, len(images) - 0.5), yticks=[])
+    axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
 
 
 @figure(height=1.3)
 def digit_pictures(canvas: Figure, images: Array, labels: Array) -> str:
     """Handwritten digits, each 8 by 8 pixels."""
-    side_by_side(canvas.subplots(), images, list(labels), cmap="gray_r")
+    _in_a_row(canvas.subplots(), images, list(labels), cmap="gray_r", clim=(0, images.max()))
     return f"Under them stands {', '.join(map(str, labels))}."
 
 
@@ -191,6 +201,5 @@ def templates(canvas: Figure, for_digits: Array, for_remainders: Array) -> None:
     mixed = ["0, 3, 6, 9", "1, 4, 7", "2, 5, 8"]
     for axes, weights, names in [(top, for_digits, range(10)), (bottom, for_remainders, mixed)]:
         limit = abs(weights).max()
-        side_by_side(
-            axes, weights.T, names, cmap="RdBu", clim=(-limit, limit), interpolation="bicubic"
-        )
+        colouring = {"cmap": "RdBu", "clim": (-limit, limit), "interpolation": "bicubic"}
+        _in_a_row(axes, weights.T, names, **colouring)

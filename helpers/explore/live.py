@@ -5,7 +5,6 @@ saved background, and sends the pixels to an Image widget. `interact` would draw
 and its Output widget fails strict nbval.
 """
 
-import io
 import sys
 from base64 import b64encode
 from collections.abc import Callable
@@ -17,15 +16,13 @@ import ipywidgets
 import matplotlib.style
 import numpy as np
 from IPython.display import display
-from matplotlib.artist import Artist
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from PIL import Image
 
 from ..checking.card import prose
 from ..copies import WIDGET_VIEW
 from ..notebook import after_check, in_use
 from ..notebook.cells import notebook_path
+from .painting import Painter
 from .style import RC, WIDTH
 
 Update = Callable[..., str]  # takes the controls' values, moves the artists, returns a line of text
@@ -88,25 +85,23 @@ class Live:
         self.controls = {name: make() for name, make in controls.items()}
         with styled(), np.errstate(all="ignore"):
             self.figure = Figure((WIDTH, height), layout="constrained")
-            self.canvas = FigureCanvasAgg(self.figure)
             drawn = draw(self.figure)
-            self.canvas.draw()  # leaves out what is animated
+            self.painter = Painter(self.figure)
         self.update = drawn if callable(drawn) else None
         if isinstance(drawn, str):
             self.caption += f" {drawn}"
-        self.background = self.canvas.copy_from_bbox(self.figure.bbox)
-        self.moving = self.figure.findobj(Artist.get_animated)
-        self.moving.sort(key=Artist.get_zorder)
         if self.update:
             self._connect()
 
     def _connect(self) -> None:
         self.readout = ipywidgets.HTML(self._follow_controls())
+        frame = self.painter.frame("jpeg")
         fitting = {"max_width": "100%", "align_self": "flex-start"}
-        self.image = ipywidgets.Image(value=self._paint(), format="jpeg", layout=fitting)
+        self.image = ipywidgets.Image(value=frame, format="jpeg", layout=fitting)
         for control in self.controls.values():
             control.style.description_width = "95px"
             control.layout.width = "760px" if isinstance(control, ipywidgets.Text) else "380px"
+            control.layout.margin = "2px"  # which a SelectionSlider lacks
             control.observe(self._refresh, "value")
         wrapping = {"flex_flow": "row wrap", "max_width": "800px"}
         panel = ipywidgets.HBox(list(self.controls.values()), layout=wrapping)
@@ -136,7 +131,7 @@ class Live:
     def _refresh(self, _: object) -> None:
         try:
             text = self._follow_controls()
-            self.image.value = self._paint()
+            self.image.value = self.painter.frame("jpeg")
         except Exception as error:  # ipywidgets would only log it, where no student looks
             cause = f"{error!r}."
             if self.uses:
@@ -145,19 +140,9 @@ class Live:
             text = _paragraph(f"<b>✗ The picture could not be updated.</b> {prose(cause)}")
         self.readout.value = text
 
-    def _paint(self, kind: str = "jpeg") -> bytes:
-        """Live frames are JPEG, which here looks like PNG and encodes five times as fast."""
-        self.canvas.restore_region(self.background)
-        for artist in self.moving:
-            self.figure.draw_artist(artist)
-        file = io.BytesIO()
-        pixels = Image.fromarray(np.asarray(self.canvas.buffer_rgba()))
-        pixels.convert("RGB").save(file, kind, quality=96, subsampling=0)
-        return file.getvalue()
-
     def _ipython_display_(self) -> None:
         # The PNG shows where no kernel runs. The text is fixed, because nbval compares it.
-        picture = b64encode(self._paint("png")).decode()
+        picture = b64encode(self.painter.frame("png")).decode()
         bundle: dict[str, object] = {"image/png": picture, "text/plain": self.caption}
         folded = f"<details><summary>This figure in words</summary>{prose(self.caption)}</details>"
         below = _paragraph(folded, "font-size:90%")
@@ -197,9 +182,11 @@ def figure(
         @wraps(draw)
         def show(*data: Any, **options: Any) -> Live:
             caption = " ".join(str(draw.__doc__).split())
-            return Live(
-                lambda canvas: draw(canvas, *data, **options), caption, height, uses, controls
-            )
+
+            def draw_data(canvas: Figure) -> Update | str | None:
+                return draw(canvas, *data, **options)
+
+            return Live(draw_data, caption, height, uses, controls)
 
         return show
 

@@ -11,21 +11,25 @@ from numpy.typing import ArrayLike
 
 from ..checking.exercise import Array
 from .live import Control, slider
-from .style import CLASSES, COLOURS, DASHES, GREEN, GREY, INK
+from .style import CLASSES, COLOURS, DASHES, GREEN, GREY, INK, RED
 
 CORNERS = np.array([[0, 0], [1, 0], [0.5, np.sqrt(3) / 2]])
 
 
 def score_sliders(limit: float) -> dict[str, Control]:
-    return {
-        name: slider(name, start, -limit, limit)
-        for name, start in zip(CLASSES, [2, 1, 0], strict=True)
-    }
+    starts = zip(CLASSES, [2, 1, 0], strict=True)
+    return {name: slider(name, start, -limit, limit) for name, start in starts}
 
 
 def line(axes: Axes, *style: Any, **options: Any) -> Line2D:
     """An empty line for an update to fill."""
     return axes.plot([], [], *style, animated=True, **options)[0]
+
+
+def dot(axes: Axes) -> Line2D:
+    """The dot that shows where the controls stand."""
+    look = {"color": RED, "markeredgecolor": INK, "markersize": 9}
+    return line(axes, "o", clip_on=False, in_layout=False, **look)
 
 
 def label(axes: Axes, x: float, y: float, **options: Any) -> Text:
@@ -34,13 +38,24 @@ def label(axes: Axes, x: float, y: float, **options: Any) -> Text:
     return axes.text(x, y, "", animated=True, **options)
 
 
+def number(value: float, form: str = ".3f") -> str:
+    """With the minus sign that the axes have, and with no sign on a zero."""
+    text = f"{value:{form}}"
+    if float(text) == 0:
+        return text.lstrip("+-")
+    return text.replace("-", "−")
+
+
 def listed(values: ArrayLike, form: str = ".3f") -> str:
-    return "[" + ", ".join(f"{value:{form}}" for value in np.ravel(values)) + "]"
+    return "[" + ", ".join(number(value, form) for value in np.ravel(values)) + "]"
+
+
+def legend_beside(axes: Axes) -> None:
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
 
 
 class Bars:
-    """Three bars, one for each class unless they are named otherwise, with their values written
-    above."""
+    """A bar for each name, with its value written above. A class has its own colour."""
 
     def __init__(
         self,
@@ -52,19 +67,19 @@ class Bars:
         names: Sequence[str] = CLASSES,
     ) -> None:
         self.low, self.high, self.form = low, high, form
-        colours = COLOURS if names is CLASSES else GREEN
-        self.bars = axes.bar(names, [0, 0, 0], color=colours, width=0.7, animated=True)
-        self.labels = [label(axes, x, 0, va="bottom") for x in range(3)]
+        colours = [COLOURS[CLASSES.index(name)] if name in CLASSES else GREEN for name in names]
+        self.bars = axes.bar(names, 0, color=colours, width=0.7, animated=True)
+        self.labels = [label(axes, x, 0, va="bottom") for x in range(len(names))]
         axes.axhline(0, color=GREY, linewidth=0.8)
         axes.set(title=title, ylim=(low, high + (high - low) * 0.13))
 
     def set(self, values: ArrayLike) -> None:
         numbers = np.ravel(values).astype(float)
         for bar, text, value in zip(self.bars, self.labels, numbers, strict=True):
-            height = 0 if np.isnan(value) else min(max(value, self.low), self.high)
+            height = 0 if np.isnan(value) else np.clip(value, self.low, self.high)
             bar.set_height(height)
             text.set_y(max(height, 0) + (self.high - self.low) * 0.01)
-            text.set_text(f"{value:{self.form}}")
+            text.set_text(number(value, self.form))
 
 
 def triangle(axes: Axes) -> None:
@@ -111,6 +126,7 @@ def table(
 
 def plot_curves(axes: Axes, named: Mapping[str, ArrayLike], x: str, y: str, every: int = 1) -> None:
     for (name, values), colour, dash in zip(named.items(), COLOURS, DASHES, strict=False):
-        axes.plot(every * np.arange(np.size(values)), values, dash, color=colour, label=name)
+        steps = every * np.arange(np.size(values))
+        axes.plot(steps, values, dash, color=colour, label=name)
     axes.set(xlabel=x, ylabel=y, ylim=(0, None))
-    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    legend_beside(axes)

@@ -3,15 +3,9 @@
 from typing import Any
 
 CLASSES = ["normal", "advert", "phishing"]
-BLUE, ORANGE, PURPLE, GREEN, RED, GREY, INK = (
-    "#0072B2",
-    "#E69F00",
-    "#CC79A7",
-    "#009E73",
-    "#D55E00",
-    "#8C8C8C",
-    "#222222",
-)
+BLUE, ORANGE, PURPLE = "#0072B2", "#E69F00", "#CC79A7"  # the classes, where a figure has them
+GREEN, RED, GREY, INK = "#009E73", "#D55E00", "#8C8C8C", "#222222"
+PALE_GREEN, PALE_GREY, FAINT_INK = "#C8EADF", "#E8E8E8", "#666666"
 # A colour is never the only cue: each has its marker and its dashes.
 COLOURS = [BLUE, ORANGE, PURPLE]
 MARKERS = ["o", "s", "^"]

@@ -46,11 +46,15 @@ def place(p):
 def ends(control):
     if isinstance(control, ipywidgets.Text):
         return ["", "<b>card</b> $x^$ " * 500]
-    return (
-        [control.options[0], control.options[-1]]
-        if hasattr(control, "options")
-        else [control.min, control.max]
-    )
+    if hasattr(control, "options"):
+        return [control.options[0], control.options[-1]]
+    return [control.min, control.max]
+
+
+def assert_nothing_is_cut_off(live):
+    picture = live.figure.bbox.padded(1)
+    for axes in live.figure.axes:
+        assert all(picture.contains(*corner) for corner in axes.get_tightbbox().corners())
 
 
 def drive(live, verify):
@@ -65,3 +69,4 @@ def drive(live, verify):
         verify(live, **dict(zip(live.controls, values, strict=True)))
         pictures.add(bytes(live.image.value))
     assert len(pictures) > 1
+    assert_nothing_is_cut_off(live)

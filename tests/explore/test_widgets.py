@@ -10,6 +10,7 @@ from IPython.utils.capture import capture_output
 
 from helpers import check, explore
 from helpers.exercises import lessons
+from helpers.explore.parts import listed
 from tests.explore.driving import widget_in
 from tests.support import ROOT, Lesson
 
@@ -37,6 +38,11 @@ def test_diagram_keeps_its_texts_apart_and_inside_the_picture(number):
         assert all(figure.bbox.contains(*corner) for corner in box.corners()), words
     for (words, box), (other_words, other_box) in itertools.combinations(boxes, 2):
         assert not box.overlaps(other_box), (words, other_words)
+
+
+def test_numbers_have_a_real_minus_and_a_zero_has_no_sign():
+    values = [-0.004, 0, -1.5, 2, -np.inf]
+    assert listed(values, "+.2f") == "[0.00, 0.00, −1.50, +2.00, −inf]"
 
 
 def test_widget_switches_to_a_passed_function_and_displays_its_errors():
