@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 import zipfile
@@ -119,6 +120,19 @@ def zipped(members):
 def read_grades(folder):
     with (folder / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
         return {row["student"]: row for row in csv.DictReader(file)}
+
+
+def cards(path, folder):
+    """Run a notebook in a kernel: the exercises whose cards say "passed", and the errors."""
+    import nbformat  # these take a second
+    from nbclient import NotebookClient
+
+    notebook = nbformat.read(path, 4)
+    NotebookClient(notebook, allow_errors=True, resources={"metadata": {"path": folder}}).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    texts = [output.get("data", {}).get("text/plain", "") for output in outputs]
+    errors = [output.ename for output in outputs if output.output_type == "error"]
+    return {name for text in texts for name in re.findall(r"^(\w+): passed", text)}, errors
 
 
 def nbgrader(folder, *args):

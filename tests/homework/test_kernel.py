@@ -1,15 +1,11 @@
 """Habits, combined by chance: `grade` against the cards of a real kernel."""
 
 import random
-import re
 
-import nbformat
 import pytest
-from nbclient import NotebookClient
 
-from tests.exercises.stored import CASES
 from tests.homework.notebooks import COLUMNS, RIGHT, with_answer
-from tests.support import worth, write
+from tests.support import cards, worth, write
 
 CHECK = 'check("softmax", softmax)'
 
@@ -66,15 +62,6 @@ def combined(rng):
     return lesson, files
 
 
-def cards(path, folder):
-    notebook = nbformat.read(path, 4)
-    NotebookClient(notebook, allow_errors=True, resources={"metadata": {"path": folder}}).execute()
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    texts = [output.get("data", {}).get("text/plain", "") for output in outputs]
-    errors = [output.ename for output in outputs if output.output_type == "error"]
-    return {name for text in texts for name in re.findall(r"^(\w+): passed", text)}, errors
-
-
 @pytest.mark.slow
 def test_grade_agrees_with_the_cards_of_a_kernel(tmp_path, grade):
     passed = {}
@@ -89,18 +76,5 @@ def test_grade_agrees_with_the_cards_of_a_kernel(tmp_path, grade):
     assert 4 < sum("softmax" in names for names in passed.values()) < 16
     for student, names in passed.items():
         assert rows[student]["status"] == "graded", rows[student]
-        assert rows[student]["softmax"] == str(worth("softmax") if "softmax" in names else 0), (
-            student
-        )
-
-
-@pytest.mark.slow
-def test_the_solved_notebooks_of_version_1_run_and_earn_74_of_74(tmp_path, grade):
-    paths = sorted((CASES / "version_1").glob("*.ipynb"))
-    results = [cards(path, tmp_path) for path in paths]
-    assert [errors for _, errors in results] == [[]] * 9
-    assert sum(len(names) for names, _ in results) == 31
-    for path in paths:
-        write(tmp_path / "in" / "ann" / path.name, path.read_bytes())
-    result, rows = grade(tmp_path / "in", tmp_path / "out")
-    assert (result.returncode, rows["ann"]["score"], rows["ann"]["max_score"]) == (0, "74", "74")
+        points = worth("softmax") if "softmax" in names else 0
+        assert rows[student]["softmax"] == str(points), student
