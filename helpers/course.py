@@ -6,9 +6,8 @@ from .exercises import Lesson, lessons
 
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the student notebooks inside the package; a checkout has them beside it.
-NOTEBOOKS = (
-    PACKAGE / "notebooks" if (PACKAGE / "notebooks").is_dir() else PACKAGE.parent / "notebooks"
-)
+_PACKED = PACKAGE / "notebooks"
+NOTEBOOKS = _PACKED if _PACKED.is_dir() else PACKAGE.parent / "notebooks"
 
 
 class Refusal(Exception):

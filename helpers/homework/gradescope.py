@@ -46,9 +46,8 @@ def _tests(marks: Marks) -> list[dict[str, Any]]:
 
 def not_graded(cause: str) -> dict[str, Any]:
     """The format demands a score somewhere. 0 of 0, under this name, is the nearest to none."""
-    output = (
-        f"Not graded: {cause}. This is not a score of 0. Hand in again, or ask your instructor."
-    )
+    advice = "This is not a score of 0. Hand in again, or ask your instructor."
+    output = f"Not graded: {cause}. {advice}"
     test = {"name": "NOT GRADED", "score": 0, "max_score": 0, "status": "failed", "output": output}
     return {"output": output, "tests": [test], "extra_data": {"status": "needs_review"}}
 

@@ -5,13 +5,14 @@ from numpy.typing import ArrayLike
 
 from .inputs import Array, as_floats, require_probabilities
 
+SMALLEST = np.finfo(float).smallest_subnormal
+
 
 @np.errstate(under="ignore")
 def entropy(p: ArrayLike) -> Array:
     """(N, C) distributions -> (N,) values of -sum(p ln p). One (C,) distribution -> one number."""
     rows = _as_distributions(p, "p")
-    terms = rows * _log_or_zero(rows)
-    return 0.0 - terms.sum(axis=-1)  # a bare minus would print certainty as -0
+    return 0.0 - np.vecdot(rows, _finite_log(rows))  # a bare minus would print certainty as -0
 
 
 @np.errstate(under="ignore")
@@ -20,9 +21,10 @@ def kl_divergence(p: ArrayLike, q: ArrayLike) -> Array:
     truth, model = _as_distributions(p, "p"), _as_distributions(q, "q")
     if truth.shape != model.shape:
         raise ValueError(f"p and q must have the same shape, not {truth.shape} and {model.shape}")
-    terms = truth * (_log_or_zero(truth) - _log_or_zero(model))  # p / q could overflow
-    terms[(truth > 0) & (model == 0)] = np.inf
-    return terms.sum(axis=-1)
+    log_ratios = _finite_log(truth)
+    log_ratios -= _finite_log(model)  # p / q could overflow
+    log_ratios[(truth > 0) & (model == 0)] = np.inf
+    return np.vecdot(truth, log_ratios)
 
 
 def _as_distributions(values: ArrayLike, name: str) -> Array:
@@ -33,5 +35,7 @@ def _as_distributions(values: ArrayLike, name: str) -> Array:
     return rows
 
 
-def _log_or_zero(p: Array) -> Array:
-    return np.log(np.where(p > 0, p, 1))
+def _finite_log(p: Array) -> Array:
+    """ln p, but finite where p is 0, so that 0 times it is 0."""
+    raised = np.maximum(p, SMALLEST)
+    return np.log(raised, out=raised)

@@ -17,15 +17,14 @@ def table(*titles):
 
 
 def row(*cells):
-    print(
-        "|",
-        " | ".join(
-            f"{c:,.{0 if c >= 100 else 1 if c >= 10 else 2}f}" if isinstance(c, float) else str(c)
-            for c in cells
-        ),
-        "|",
-        flush=True,
-    )
+    print("|", " | ".join(map(written, cells)), "|", flush=True)
+
+
+def written(cell):
+    if not isinstance(cell, float):
+        return str(cell)
+    decimals = 0 if cell >= 100 else 1 if cell >= 10 else 2
+    return f"{cell:,.{decimals}f}"
 
 
 def seconds(function, repeats=1):
@@ -42,15 +41,12 @@ def whole_command(arguments, allowed=(0,), **options):
     """Wall seconds, CPU seconds and peak MB of a command and all its descendants, even orphans."""
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     before, start, peak = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter(), 0
-    with psutil.Popen(
-        arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options
-    ) as process:
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with psutil.Popen(arguments, **quiet, **options) as process:
         while process.poll() is None:
             with suppress(psutil.Error):
-                peak = max(
-                    peak,
-                    sum(p.memory_info().rss for p in [process, *process.children(recursive=True)]),
-                )
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(one.memory_info().rss for one in family))
             time.sleep(0.05)
         assert process.returncode in allowed, arguments
     wall = time.perf_counter() - start

@@ -132,8 +132,9 @@ def _in_zip(entry: Entry) -> Iterator[Entry]:
             continue
         has_date = 1 <= member.date_time[1] <= 12
         saved = calendar.timegm(member.date_time) if has_date else 0
-        where = (*entry.parts, *parts), entry.source, (*entry.members, position)
-        yield Entry(*where, member.file_size, saved, is_folder=name.endswith("/"))
+        path, place = (*entry.parts, *parts), (*entry.members, position)
+        is_folder = name.endswith("/")
+        yield Entry(path, entry.source, place, member.file_size, saved, is_folder=is_folder)
 
 
 def _opened(entry: Entry) -> list[Entry]:

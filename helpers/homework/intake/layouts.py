@@ -165,8 +165,8 @@ def _as_lms(entry: Entry, layout: str) -> Upload | None:
     if fields["file"]:
         own_name = re.sub(r"-\d(?=\.\w+$)", "", own_name)  # Canvas numbers a repeated upload
     parts = tuple(filter(None, [own_name, *below])) or (top,)
-    about = fields["when"], fields["file"], bool(fields["late"])
-    return Upload(entry, parts, fields["name"], fields["id"], layout, *about)
+    upload = Upload(entry, parts, fields["name"], fields["id"], layout)
+    return replace(upload, when=fields["when"], file_id=fields["file"], late=bool(fields["late"]))
 
 
 def _as_plain(entry: Entry) -> Upload:

@@ -55,9 +55,8 @@ def account_for_absence(marks: Marks, found: Found, chosen: list[Lesson]) -> Non
     unasked = listed(worked - set(chosen))
     instead = f"; there is work on lesson {unasked}, which was not set" if unasked else ""
     if marks.causes and marks.counted:
-        marks.notes.append(
-            f"lesson {listed(marks.counted)} could be marked: {marks.so_far:g} points"
-        )
+        marked = listed(marks.counted)
+        marks.notes.append(f"lesson {marked} could be marked: {marks.so_far:g} points")
     if chosen and not marks.counted and not marks.causes:
         text = f"no notebook for lesson {listed(chosen)} was handed in{instead}"
         marks.causes.append(Review(Reason.MISSING, text))

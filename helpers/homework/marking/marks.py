@@ -31,10 +31,8 @@ class Work:
 
     @property
     def doubts(self) -> str:
-        doubted = (one for one in self.answers if one.doubt)
-        return "; ".join(
-            f"{one.exercise.name} does not pass here, but {one.doubt}" for one in doubted
-        )
+        doubted = {one.exercise.name: one.doubt for one in self.answers if one.doubt}
+        return "; ".join(f"{name} does not pass here, but {why}" for name, why in doubted.items())
 
     @property
     def is_untouched(self) -> bool:

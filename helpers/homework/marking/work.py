@@ -74,10 +74,8 @@ class Marking:
                 marks.causes.append(cause.about(f"lesson {lesson.number}:"))
         account_for_other_files(marks, found, others)
         account_for_absence(marks, found, self.lessons)
-        pasted = [
-            one for one, work in marks.counted.items() if PASTED in "".join(work.notebook.code)
-        ]
-        if pasted:
+        code = {lesson: "".join(work.notebook.code) for lesson, work in marks.counted.items()}
+        if pasted := [lesson for lesson in code if PASTED in code[lesson]]:
             marks.alerts.append(f"lesson {listed(pasted)} holds the line {PASTED}")
         return marks
 

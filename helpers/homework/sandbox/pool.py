@@ -35,9 +35,8 @@ def workers(tasks: int) -> Iterator[ProcessPoolExecutor]:
     lifeline, our_end = context.Pipe(duplex=False)
     # The fork server's socket lies in the scratch folder, and its path has room for 100 bytes.
     is_long = sys.platform == "linux" and len(os.fsencode(tempfile.gettempdir())) > 60
-    folder = tempfile.TemporaryDirectory(
-        dir="/tmp" if is_long else None, ignore_cleanup_errors=True
-    )
+    parent = "/tmp" if is_long else None
+    folder = tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True)
     with folder as scratch, _environment(SET):
         os.chmod(scratch, 0o711)
         pool = ProcessPoolExecutor(count, context, _prepare, (lifeline, scratch, preload))
