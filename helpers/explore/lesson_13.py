@@ -20,7 +20,7 @@ FIRST_MISSING_SIGN = "\u2e00"  # where the scripts of East Asia begin
 
 DIAGRAM = Diagram(
     [
-        Node("i", "tokens", "(N,)", "Your parcel …\nCollect your"),
+        Node("id", "tokens", "(N,)", "Your parcel …\nCollect your"),
         Node("X", "vectors", "(N, 768)", "", "embed", "positions"),
         Node("h", "with context", "(N, 768)", "", "6 layers", "attention,\n72 times", new=True),
         Node("z", "scores", "(N, 50257)", "parcel: −60.4", "@ W"),
