@@ -11,10 +11,10 @@ from ..checking.exercise import Array
 from ..data.filters import Scores
 from ..exercises.lesson_08 import binned
 from ..reference import ambiguity, cross_entropy, softmax
-from .diagram import Diagram, Node
+from .diagrams import Diagram, Node
 from .live import Update, figure, slider
-from .parts import line
-from .style import BLUE, GREEN, GREY, INK, RED
+from .parts import dot, line
+from .style import BLUE, FAINT_INK, GREEN, GREY, INK, RED
 
 CALIBRATED = Node("p", "probabilities", "(N, C)", "[0.7, 0.1, 0.2]", new=True)
 COSTS = Node("c", "expected costs", "(N, C)", "[2.1, 2.7, 0.8]", new=True)
@@ -36,8 +36,8 @@ TEMPERATURE_TICKS = [0.2, 0.5, 1, 2, 4]
 
 def _reliability_axes(axes: Axes) -> None:
     axes.plot([0, 1], [0, 1], "--", color=GREY, linewidth=1)
-    axes.text(0.98, 0.05, "overconfident", ha="right", color="#666666")
-    axes.text(0.02, 0.85, "underconfident", color="#666666")
+    axes.text(0.98, 0.05, "overconfident", ha="right", color=FAINT_INK)
+    axes.text(0.02, 0.85, "underconfident", color=FAINT_INK)
     axes.set(xlim=(0, 1.06), ylim=(-0.04, 1.1), xlabel="confidence", ylabel="accuracy")
 
 
@@ -71,7 +71,7 @@ def reliability(canvas: Figure, logits: Array, labels: Array) -> Update:
     right.set(title="the loss at each temperature", xlabel="temperature", xscale="log")
     right.set_xticks(TEMPERATURE_TICKS, map(str, TEMPERATURE_TICKS))
     right.minorticks_off()
-    here = line(right, "o", color=RED, markeredgecolor=INK, markersize=8)
+    here = dot(right)
 
     def update(calibration_error: Callable, temperature: float) -> str:
         p = softmax(logits / temperature)

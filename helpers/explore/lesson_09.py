@@ -10,11 +10,11 @@ from matplotlib.patches import Patch
 
 from ..checking.exercise import Array
 from ..reference import entropy, softmax
-from .diagram import Diagram
+from .diagrams import Diagram
 from .lesson_01 import MESSAGES, PROBABILITIES
 from .lesson_04 import LOSS_AND_BACK, SCORES_AND_BACK
 from .live import Update, figure, menu, slider
-from .parts import CORNERS, Bars, label, line, listed, on_triangle, triangle
+from .parts import CORNERS, Bars, dot, label, line, listed, number, on_triangle, triangle
 from .style import CLASSES, GREY, INK, RED
 
 TRUTHS = {
@@ -71,9 +71,10 @@ def loss_split(canvas: Figure) -> Update:
     shading.set(clim=(0, 1.6 * len(BANDS)), interpolation="nearest", zorder=1)
     triangle(plane)
     star = line(plane, "*", color="white", markeredgecolor=INK, markersize=15, label="truth t")
-    dot = line(plane, "o", color=RED, markeredgecolor=INK, markersize=8, label="prediction p")
+    here = dot(plane)
+    here.set_label("prediction p")
     darker = Patch(color=FAULT_SHADES(0.4), label="darker: more KL")
-    canvas.legend(handles=[star, dot, darker], loc="upper left")
+    canvas.legend(handles=[star, here, darker], loc="upper left")
     (floor,) = chart.bar(0, 0, width=1, color=GREY, animated=True)
     (fault,) = chart.bar(0, 0, width=1, color=RED, animated=True)
     floor_text, fault_text = (label(chart, 0.6, 0, ha="left") for _ in range(2))
@@ -86,13 +87,13 @@ def loss_split(canvas: Figure) -> Update:
         unavoidable, extra = entropy(t)[0], kl_divergence(t, p)[0]
         shading.set_data(bands[truth])
         star.set_data(*on_triangle(t))
-        dot.set_data(*on_triangle(p))
+        here.set_data(*on_triangle(p))
         floor.set_height(unavoidable)
         fault.set(y=unavoidable, height=extra)
         floor_middle = max(unavoidable / 2, 0.1)
         fault_middle = np.clip(unavoidable + extra / 2, 0.3, HIGHEST_LOSS - 0.2)
         floor_text.set(y=floor_middle, text=f"unavoidable (entropy): {unavoidable:.3f}")
-        fault_text.set(y=fault_middle, text=f"the filter's fault (KL): {extra:z.3f}")
+        fault_text.set(y=fault_middle, text=f"the filter's fault (KL): {number(extra)}")
         loss = unavoidable + extra
         beyond = " (off the chart)" if loss > HIGHEST_LOSS else ""
         return f"The filter predicts {listed(p)}. Its loss is {loss:.3f}{beyond}."
@@ -119,14 +120,15 @@ def through_the_jacobian(canvas: Figure) -> Update:
         jacobian = softmax_backward(np.eye(3), p.repeat(3, axis=0))
         cells.set_data(jacobian)
         for text, slope in zip(numbers, jacobian.ravel(), strict=True):
-            text.set_text(f"{slope:z.3f}")
+            text.set_text(number(slope))
         gentle, steep = p - PHISHING, -PHISHING / p
         squared.set(softmax_backward(gentle, p))
         crossed.set(softmax_backward(steep, p))
         at_label = 0, CLASSES.index("phishing")
+        small, large = number(gentle[at_label], ".2f"), number(steep[at_label], ".0f")
         return (
-            f"Phishing has p = {p[at_label]:.2g}. Its upstream gradient is {gentle[at_label]:.2f} "
-            f"from squared error, {steep[at_label]:,.0f} from cross-entropy."
+            f"Phishing has p = {p[at_label]:.2g}. Its upstream gradient is {small} from squared "
+            f"error, {large} from cross-entropy."
         )
 
     return update

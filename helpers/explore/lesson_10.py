@@ -10,12 +10,12 @@ from ..checking.exercise import Array
 from ..exercises.batches import one_hot, pick
 from ..exercises.lesson_09 import softmax_backward
 from ..reference import cross_entropy, log_softmax, logit_gradient, softmax
-from .diagram import Diagram, Node
+from .diagrams import Diagram, Node
 from .lesson_01 import PROBABILITIES
 from .lesson_04 import LOSS_AND_BACK, SCORES_AND_BACK
 from .live import Update, figure, stops
-from .parts import line
-from .style import BLUE, GREEN, GREY, INK, ORANGE, RED
+from .parts import dot, legend_beside, line
+from .style import BLUE, GREEN, GREY, INK, ORANGE
 
 EPOCHS = 10
 RATES = [0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100]
@@ -71,7 +71,7 @@ def learning_rates(
     axes.set(xlim=(-0.2, EPOCHS + 0.2), ylim=(-0.03, 100), xlabel="epoch")
     axes.set_ylabel(f"loss (compressed above {EVEN_UP_TO})")
     axes.set_yticks(LOSS_TICKS, map(str, LOSS_TICKS))
-    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    legend_beside(axes)
 
     def update(sgd_epoch: Callable, rate: float, batch_size: int) -> str:
         rng = np.random.default_rng(0)
@@ -103,9 +103,9 @@ def penalty_valley(
     axes.plot(sizes, losses, color=BLUE, label="training loss")
     penalty = line(axes, ":", color=GREEN, label="penalty")
     total = line(axes, "--", color=INK, label="objective: their sum")
-    lowest = line(axes, "o", color=RED, markeredgecolor=INK, markersize=8)
+    lowest = dot(axes)
     axes.set(xlim=(0, sizes[-1]), ylim=(-0.03, 1.3), xlabel="size of the weights, ‖W‖")
-    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    legend_beside(axes)
 
     def update(strength: float) -> str:
         penalties = strength / 2 * sizes**2

@@ -10,17 +10,16 @@ from matplotlib.figure import Figure
 
 from ..checking.exercise import Array
 from ..exercises.lesson_11 import perplexity, sample
-from .diagram import Diagram, Node
+from .diagrams import Diagram, Node
 from .lesson_01 import PROBABILITIES, SCORES
 from .live import Update, figure, menu, slider, stops
-from .parts import label, line
-from .style import BLUE, GREEN, GREY, INK, ORANGE, RED
+from .parts import label, legend_beside, line
+from .style import BLUE, GREEN, GREY, INK, ORANGE, PALE_GREEN, RED
 
 ALPHABET = " abcdefghijklmnopqrstuvwxyz."
 SHOWN = list(ALPHABET.replace(" ", "_"))
 STOP = ALPHABET.index(".")
 MESSAGES_SHOWN, LONGEST_MESSAGE = 6, 46
-PALE_GREEN = "#CDEBE1"
 
 DIAGRAM = Diagram(
     [
@@ -102,7 +101,7 @@ def context_lengths(canvas: Figure, training: Array, validation: Array) -> str:
     for length, value in enumerate(new):
         axes.text(length, value + 1.7, f"{value:.1f}", ha="center")
     axes.set(xlabel="characters of context", ylabel="perplexity", ylim=(0, 23))
-    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    legend_beside(axes)
     return (
         f"On the training text it goes from {seen[0]:.1f} to {seen[-1]:.1f}. On the validation "
         f"text it is lowest, {min(new):.1f}, at {np.argmin(new)} characters, and ends at "

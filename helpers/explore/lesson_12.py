@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 from ..checking.exercise import Array
 from ..exercises.lesson_12 import KEYS, VALUES, own_time, peak_megabytes
 from ..reference import attention, softmax
-from .diagram import Diagram, Node
+from .diagrams import Diagram, Node
 from .live import Update, figure, menu, slider, stops
-from .parts import Bars, label, line, listed
+from .parts import Bars, dot, label, line, listed
 from .style import BLUE, GREEN, GREY, INK, RED
 
 WORDS = ["your", "parcel", "arrived"]
@@ -56,7 +56,7 @@ def soft_lookup(canvas: Figure) -> Update:
         plane.text(across, up + (1.2 if up else -1.9), word, ha="center")
     plane.set(title="values, and their blend", xlim=(-3, 15), ylim=(-3, 15))
     plane.set(xticks=[0, 4, 8, 12], yticks=[0, 4, 8, 12])
-    dot = line(plane, "*", color=RED, markeredgecolor=INK, markersize=15)
+    star = line(plane, "*", color=RED, markeredgecolor=INK, markersize=15)
     plane.plot(0, 0, "+", color=INK)
     plane.text(0, -1.9, "[0, 0]", ha="center")
 
@@ -66,7 +66,7 @@ def soft_lookup(canvas: Figure) -> Update:
         output = shares @ VALUES
         score_bars.set(scores)
         share_bars.set(shares)
-        dot.set_data(*output.T)
+        star.set_data(*output.T)
         return f"The star is the output, {listed(output, '.2f')}."
 
     return update
@@ -94,7 +94,7 @@ def saturation(canvas: Figure, seed: int = 0) -> Update:
     right.text(1400, target, "spread\nof 1", va="center", size=9)
     right.text(1400, 1 / 8, "all\nequal", va="center", size=9)
     curve = line(right, ".-", color=GREEN)
-    dot = line(right, "o", color=RED, markeredgecolor=INK, markersize=9)
+    here = dot(right)
     right.set(title="largest share, on average", xlabel="width d", xscale="log")
     right.set(xlim=(3, 1300), ylim=(0, 1.05))
     right.set_xticks(WIDTHS, map(str, WIDTHS))
@@ -106,7 +106,7 @@ def saturation(canvas: Figure, seed: int = 0) -> Update:
             bar.set_height(share)
         largest = {width: _largest_share(scores[width] / divisor) for width in WIDTHS}
         curve.set_data(WIDTHS, list(largest.values()))
-        dot.set_data([d], [largest[d]])
+        here.set_data([d], [largest[d]])
         spread = f"The scores have a spread of {divided.std():.2f}"
         return f"{spread}, and the best key takes {largest[d]:.0%} on average."
 

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ..checking.exercise import Array
-from .diagram import Diagram, Node
+from .diagrams import Diagram, Node
 from .lesson_12 import share_table
 from .live import Update, figure, slider, text_box
 from .parts import label
