@@ -5,10 +5,8 @@ are imported on demand and in order, so a hand-out can leave the later lessons o
 """
 
 import pkgutil
-import sys
 from collections.abc import Callable, Iterator
 from importlib import import_module
-from types import ModuleType
 from typing import Any
 
 _MODULES = sorted(module.name for module in pkgutil.iter_modules(__path__))
@@ -25,8 +23,7 @@ def _figures() -> Iterator[tuple[str, Callable[..., Any]]]:
 
 
 def __getattr__(name: str) -> Any:
-    is_module = name in _MODULES and name != "diagram"
-    if not is_module and not name.startswith("_"):
+    if name not in _MODULES and not name.startswith("_"):
         for candidate, figure in _figures():
             if candidate == name:
                 return figure
@@ -35,12 +32,3 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return [name for name, _ in _figures()]
-
-
-class _Package(ModuleType):
-    def __setattr__(self, name: str, value: object) -> None:
-        if name != "diagram":  # importing that module would hide its function of the same name
-            super().__setattr__(name, value)
-
-
-sys.modules[__name__].__class__ = _Package

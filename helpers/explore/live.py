@@ -5,7 +5,6 @@ saved background, and sends the pixels to an Image widget. `interact` would draw
 and its Output widget fails strict nbval.
 """
 
-import sys
 from base64 import b64encode
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -21,27 +20,12 @@ from matplotlib.figure import Figure
 from ..checking.card import prose
 from ..copies import WIDGET_VIEW
 from ..notebook import after_check, in_use
-from ..notebook.cells import notebook_path
+from .editors import for_editors
 from .painting import Painter
 from .style import RC, WIDTH
 
 Update = Callable[..., str]  # takes the controls' values, moves the artists, returns a line of text
 Control = Callable[[], Any]
-
-# JupyterLab gives these classes to a widget whose kernel has gone, and to the error that it shows
-# for a saved one. No Python runs by then, so CSS must show the picture and say what to do.
-DEAD = ".jupyter-widgets-disconnected"
-LOST = ".jp-OutputArea-output.jupyter-widgets"
-WITHOUT_KERNEL = f"""<style>
-.jp-OutputArea:has(.saved-picture) .jp-OutputArea-child:has({LOST}) {{display: none}}
-.jp-OutputArea:has({LOST}) .saved-picture, .jp-OutputArea:has({LOST}, {DEAD}) .no-kernel
-  {{display: block !important}}
-.jp-OutputArea:has(.saved-picture) {DEAD}.widget-inline-hbox {{opacity: 0.4; pointer-events: none}}
-.jp-OutputArea:has(.saved-picture) {DEAD}::before {{display: none}}
-.jp-OutputArea:has(.saved-picture):has({DEAD}) {{display: flex; flex-direction: column}}
-.jp-OutputArea:has({DEAD}) .jp-OutputArea-child:has(.no-kernel) {{order: -1}}
-</style><div class="no-kernel" style="display:none"><b>Python has stopped or restarted since this
-was drawn. To get its controls back, choose Run ▸ Run All Cells.</b></div>"""
 
 
 def slider(label: str, value: float, low: float, high: float, step: float = 0.1) -> Control:
@@ -117,11 +101,13 @@ class Live:
 
     def move(self, update: Update, values: dict[str, Any]) -> str:
         """Bring the artists in line with these values of the controls. Returns the readout."""
-        function, whose = in_use(self.uses) if self.uses else (None, "")
+        credit = ""
+        if self.uses:
+            function, whose = in_use(self.uses)
+            update = partial(update, function)
+            credit = f"<br><i>Running on {prose(whose)}.</i>"
         with np.errstate(all="ignore"):
-            text = update(function, **values) if function else update(**values)
-        credit = f"<br><i>Running on {prose(whose)}.</i>" if whose else ""
-        return _paragraph(prose(text) + credit)
+            return _paragraph(prose(update(**values)) + credit)
 
     def _follow_controls(self) -> str:
         assert self.update
@@ -149,18 +135,9 @@ class Live:
         if self.update:
             view = {"version_major": 2, "version_minor": 0, "model_id": self.box.model_id}
             bundle[WIDGET_VIEW] = view  # spelt out, as ipywidgets 7 has no method that gives it
-            below = _for_the_next_day(picture) + below
+            below = for_editors(picture) + below
         display(bundle, raw=True)
         display({"text/html": below}, raw=True)
-
-
-def _for_the_next_day(picture: str) -> str:
-    """Hidden while the widget lives. Only an editor needs it, and nbval would compare it."""
-    if not notebook_path() and sys.platform != "emscripten":
-        return ""
-    source = f"data:image/png;base64,{picture}"
-    image = f'<img class="saved-picture" style="display:none" alt="The figure" src="{source}">'
-    return image + WITHOUT_KERNEL
 
 
 def _paragraph(html: str, style: str = "") -> str:

@@ -1,9 +1,7 @@
 """Replies as cards."""
 
-from ..checking.card import LOOKS, Card, box, prose, side_by_side
+from ..checking.card import BLUE, LOOKS, Card, box, prose, side_by_side
 from .kinds import Reply
-
-BLUE = "0,114,178"
 
 
 def waiting_card(heading: str, text: str) -> Card:
