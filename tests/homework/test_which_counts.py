@@ -19,6 +19,8 @@ NEEDS_FILES = with_answer(
     above="from glob import glob\nfrom t import n",
 ).data()
 HARDLY = Lesson("02", "notebooks").answer("softmax", "def softmax(z): return z").data()
+REWORDED = BLANK.replace(b" the ", b" a ")  # as another edition might be
+BACKUP = "02_stable_shifting.ipynb.2027-01-02.bak"
 BOTH = {"2.ipynb": TWO, "3.ipynb": THREE}
 ALL, LESS = worth("02", "03"), worth("02", "03") - worth("softmax")
 
@@ -40,6 +42,12 @@ CLASS = {  # name -> files, score, words in the note
     "better copy": (BOTH | {"2.ipynb": WORSE, "2 (1).ipynb": TWO}, ALL, "2 (1).ipynb counts"),
     "doodled copy": (BOTH | {"2 (1).ipynb": DOODLED}, ALL, "/2.ipynb counts"),
     "backups": (BOTH | {"2.ipynb": WORSE, ".old/2.ipynb": TWO, "2.ipynb.1.bak": TWO}, LESS, ""),
+    "reset": ({"2.ipynb": BLANK, "3.ipynb": THREE, BACKUP: TWO}, worth("03"), BACKUP),
+    "reworded": (
+        {"2.ipynb": REWORDED, "3.ipynb": THREE},
+        worth("03"),
+        "02 was handed in untouched",
+    ),
     "with a printout": (BOTH | {"2.pdf": b"%PDF"}, ALL, ""),
     "scratch": (BOTH | {"z.ipynb": scratch("def softmax(z): return z")}, ALL, "/2.ipynb counts"),
     "foreign": (BOTH | {"z.ipynb": scratch("train = 1\ndef forward(x): pass")}, ALL, ""),
@@ -51,7 +59,8 @@ CLASS = {  # name -> files, score, words in the note
     "data file": (BOTH | {"2.ipynb": NEEDS_FILES, "t.py": b"n = 1", "axis.cfg": b"1"}, ALL, ""),
     "forgotten module": (BOTH | {"2.ipynb": NEEDS_FILES, "axis.cfg": b"1"}, ALL, ""),
     "helper and a printout": ({"2.pdf": b"%PDF", "3.ipynb": WITH_HELPER}, None, "2.pdf is a PDF"),
-    "worse copy": (BOTH | {"2 (1).ipynb": WORSE}, None, "may not be the last"),
+    "worse copy": (BOTH | {"2 (1).ipynb": WORSE}, None, "is not the last"),
+    "undated copy": (BOTH | {"2 final.ipynb": WORSE}, None, "may not be the last"),
     "section": ({"ann/2.ipynb": TWO, "bo/2.ipynb": TWO}, None, "several students"),
     "in the cloud": ({"2.ipynb": TWO, ".3.ipynb.icloud": b""}, None, "icloud is not a notebook"),
     "script instead": ({"2.ipynb": TWO, "3.py": b"pass"}, None, "3.py is not a notebook"),
@@ -64,7 +73,7 @@ CLASS = {  # name -> files, score, words in the note
     "repaired": ({"2.ipynb": WORSE, "3.ipynb": THREE[:99]}, LESS, "includes the files in repaired"),
     "half repaired": ({"2.ipynb": b"{"}, None, "2.ipynb is not valid"),
     "settled": (BOTH | {"2 (1).ipynb": WORSE}, ALL, "settled/2.ipynb counts"),
-    "worse when late": (BOTH, None, "may not be the last"),
+    "worse when late": (BOTH, None, "is not the last"),
     "last, when late": (BOTH, LESS, "when late/2.ipynb counts"),
     "last copy": (BOTH | {"2 (1).ipynb": WORSE, "2 (2).ipynb": BLANK}, LESS, "(1).ipynb counts"),
 }

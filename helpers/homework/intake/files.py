@@ -96,7 +96,7 @@ def _bounded(entries: Iterator[Entry]) -> list[Entry]:
 
 def _is_clutter(name: str) -> bool:
     is_hidden = name.startswith(".") and not name.endswith(".icloud")  # that stands in for a file
-    return is_hidden or name in CLUTTER or name.endswith(".bak")
+    return is_hidden or name in CLUTTER
 
 
 def _in_folder(folder: Path, parts: tuple[str, ...]) -> Iterator[Entry]:

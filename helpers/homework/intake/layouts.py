@@ -30,7 +30,7 @@ LAYOUTS = {name: name.capitalize() for name in PATTERNS} | {
 }
 COPY = re.compile(r"( ?\((?P<number>\d+)\)|-Copy\d+)$")  # as browsers and JupyterLab name copies
 MOMENTS = 30  # seconds; zipping stamps files this close together, which says nothing of their order
-NOTES = (".txt", ".md", ".csv", ".xlsx", "index.html")  # the instructor's or the LMS's, if loose
+NOTES = (".txt", ".md", ".csv", ".xlsx", ".bak", "index.html")  # nobody's work, if loose
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,11 @@ class Upload:
     def is_receipt(self) -> bool:
         """Blackboard adds one to every attempt."""
         return self.parts == (".txt",)
+
+    @property
+    def is_backup(self) -> bool:
+        """As `reset` makes. The student has put that work aside."""
+        return self.entry.has_suffix(".bak")
 
     @property
     def attempt(self) -> tuple[int, datetime]:

@@ -14,6 +14,7 @@ from .files import MB, Entry
 MAX_CODE = 1 * MB
 SUFFIXES = (".ipynb", ".json", ".ipynb.txt")  # browsers add the last two
 DEFINITION = re.compile(r"^[ \t]*def +(\w+)", re.MULTILINE)
+FUNCTION = re.compile(r"^[ \t]*def +(\w+)(.*(?:\n+[ \t].*)*)", re.MULTILINE)
 STUB = re.compile(r"^def +(\w+).*\n\s*raise NotImplementedError", re.MULTILINE)
 CHECK = re.compile(r"""\bcheck\(\s*(?:name *= *)?["'](\w+)""")
 PASSED, FAILED = re.compile(r"\b(\w+): passed"), re.compile(r"\b(\w+): not right yet")
@@ -53,6 +54,11 @@ class Notebook:
     def own_names(self) -> set[str]:
         """The `names` that did not come with the lesson."""
         return self.names.difference(*(handed_out(lesson).names for lesson in self.copy_of))
+
+    @cached_property
+    def functions_in_prose(self) -> set[tuple[str, str]]:
+        """The name and the rest of each. A bug hunt shows its draft in this way."""
+        return {found for text in self.prose for found in FUNCTION.findall(text)}
 
     def share(self, lesson: Lesson) -> float:
         """How much of the lesson's exercises it names."""

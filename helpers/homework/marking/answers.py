@@ -178,13 +178,13 @@ class Marker:
     def _on_the_page(self, answer: Answer) -> str:
         """A doubt that comes from what the file shows, or no longer shows."""
         notebook, name = self.notebook, answer.exercise.name
-        own_prose = set(notebook.prose) - set(handed_out(self.lesson).prose)
+        own_in_prose = notebook.functions_in_prose - handed_out(self.lesson).functions_in_prose
         is_mentioned = name in notebook.names or any(f"`{name}(" in text for text in notebook.prose)
         if name in notebook.passed:
             return "its stored card says that it passed"
         if answer.name_error and name not in notebook.failed:
             return f"a deleted cell may have set what it lacks ({answer.name_error})"
-        if name in DEFINITION.findall("\n".join(own_prose)):
+        if name in dict(own_in_prose):
             return "it is defined in a Markdown or raw cell, which does not run"
         own_names = notebook.own_names - by_name().keys()
         lookalikes = sorted(own for own in own_names if f"_{name}_" in f"_{own}_")

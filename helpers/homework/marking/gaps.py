@@ -46,6 +46,16 @@ def _may_be_better(upload: Upload, is_broken: bool, worked: list[Work]) -> bool:
     return any(upload.attempt > counted.attempt for counted in short)
 
 
+def account_for_backups(marks: Marks, uploads: list[Upload]) -> None:
+    """A student may have reset a lesson, and forgotten to paste their answers back."""
+    untouched = [lesson for lesson, work in marks.counted.items() if work.is_untouched]
+    beginnings = tuple(lesson.notebook for lesson in untouched + marks.absent)
+    for upload in uploads:
+        if upload.is_backup and upload.parts[-1].startswith(beginnings):
+            cure = "to have it marked, take .bak and the date off its name"
+            marks.alerts.append(f"the backup {upload.path} was not read; {cure}")
+
+
 def listed(lessons: Iterable[Lesson]) -> str:
     return ", ".join(sorted(lesson.number for lesson in lessons))
 

@@ -17,7 +17,13 @@ from ..intake.notebooks import SUFFIXES, Notebook, read_notebook
 from ..intake.students import Student
 from ..sandbox.confine import Limits
 from .answers import Marker
-from .gaps import DOCUMENTS, account_for_absence, account_for_other_files, listed
+from .gaps import (
+    DOCUMENTS,
+    account_for_absence,
+    account_for_backups,
+    account_for_other_files,
+    listed,
+)
 from .marks import Found, Marks, Work
 
 MAX_NOTEBOOKS, MAX_BESIDE = 100, 32 * MB
@@ -28,7 +34,7 @@ def read_uploads(student: Student) -> tuple[Found, dict[Upload, Review]]:
     """The course's notebooks, and what each other file is in place of one."""
     found: Found = {}
     others = {}
-    for upload in student.uploads:
+    for upload in (one for one in student.uploads if not one.is_backup):
         entry = upload.entry
         try:
             if entry.has_suffix(*SUFFIXES) or entry.problem:
@@ -74,6 +80,7 @@ class Marking:
                 marks.causes.append(cause.about(f"lesson {lesson.number}:"))
         account_for_other_files(marks, found, others)
         account_for_absence(marks, found, self.lessons)
+        account_for_backups(marks, student.uploads)
         code = {lesson: "".join(work.notebook.code) for lesson, work in marks.counted.items()}
         if pasted := [lesson for lesson in code if PASTED in code[lesson]]:
             marks.alerts.append(f"lesson {listed(pasted)} holds the line {PASTED}")
@@ -137,10 +144,11 @@ def _choose(marks: Marks, lesson: Lesson, works: list[Work], among: int) -> None
     for work in [] if best.is_full else worked:
         if work.doubts and work.upload.source >= best.upload.source:
             raise Review(Reason.DOUBT, f"in {work.upload.entry.name}, {work.doubts}")
-    copies = [work for work in worked if work.is_copy]
-    if any(one.score < best.score and not one.upload.is_before(best.upload) for one in copies):
+    worse = [work.upload for work in worked if work.is_copy and work.score < best.score]
+    if not all(upload.is_before(best.upload) for upload in worse):
+        verb = "is not" if any(map(best.upload.is_before, worse)) else "may not be"
         scores = ", ".join(f"{work.upload.path} earns {work.score:g}" for work in worked)
-        raise Review(Reason.WHICH, f"the best of several attempts may not be the last: {scores}")
+        raise Review(Reason.WHICH, f"the best of several attempts {verb} the last: {scores}")
     marks.counted[lesson] = best
     if among > 1 or not best.is_copy:
         marks.notes.append(f"lesson {lesson.number}: {best.upload.path} counts")
