@@ -1,7 +1,11 @@
 """A student's copies of the lessons, as plain JSON: importing nbformat takes a second.
 
 `build` stamps a notebook with a fingerprint of its text. A copy whose text still has that
-fingerprint holds nothing that the student typed.
+fingerprint holds nothing that the student typed. The stamp can also hold:
+
+- `edition`: the fingerprint as built, before a hand-out dropped links to lessons that it lacks;
+- `earlier`: true if the hand-out holds the lesson only for students who already have it;
+- `cells`: in a work copy, a digest of each cell as it was given, by id.
 """
 
 import hashlib
@@ -12,6 +16,7 @@ from typing import Any
 from .course import NOTEBOOKS, Refusal
 
 Notebook = dict[str, Any]
+Cell = dict[str, Any]
 STAMP = "softmax_course"
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
@@ -33,6 +38,8 @@ def fresh(source: Path) -> Notebook:
     notebook = load(source)
     if notebook is None:
         raise Refusal(f"{source} is damaged. Download or unzip the course again.")
+    given = {cell["id"]: digest(cell["source"]) for cell in notebook["cells"] if "id" in cell}
+    notebook["metadata"][STAMP] = stamp(notebook) | {"cells": given}
     return without_outputs(notebook)
 
 
@@ -58,11 +65,25 @@ def without_outputs(notebook: Notebook) -> Notebook:
 def fingerprint(notebook: Notebook) -> str:
     """Of what has been typed. Running a notebook, or adding an empty cell, leaves it the same."""
     typed = [cell["source"] for cell in notebook["cells"] if cell["source"].strip()]
-    return hashlib.sha256(json.dumps(typed).encode()).hexdigest()[:16]
+    return digest(json.dumps(typed))
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+
+
+def stamp(notebook: Notebook) -> dict[str, Any]:
+    return notebook["metadata"].get(STAMP, {})
+
+
+def given_cells(copy: Notebook) -> dict[str, str]:
+    """Empty if the copy is too old to know them, or an editor has changed every id."""
+    given = stamp(copy).get("cells", {})
+    return given if any(cell.get("id") in given for cell in copy["cells"]) else {}
 
 
 def is_worked(notebook: Notebook) -> bool:
-    return fingerprint(notebook) != notebook["metadata"].get(STAMP, {}).get("fingerprint")
+    return fingerprint(notebook) != stamp(notebook).get("fingerprint")
 
 
 def was_opened(notebook: Notebook) -> bool:
@@ -71,9 +92,7 @@ def was_opened(notebook: Notebook) -> bool:
 
 
 def edition(notebook: Notebook) -> str | None:
-    """The fingerprint as built. It outlasts a hand-out's dropping of links, and any work."""
-    stamp = notebook["metadata"].get(STAMP, {})
-    return stamp.get("edition", stamp.get("fingerprint"))
+    return stamp(notebook).get("edition") or stamp(notebook).get("fingerprint")
 
 
 def news(name: str, copy: Notebook) -> str:
@@ -82,8 +101,11 @@ def news(name: str, copy: Notebook) -> str:
     if current is None or edition(copy) in (None, edition(current)):
         return ""
     number = name.partition("_")[0]
+    if given_cells(copy):
+        how = f"To get it, with all that you have typed, run `softmax-course reset {number} --keep`"
+    else:
+        how = f"To get it, and keep yours as a backup, run `softmax-course reset {number}`"
     return (
         f"There is a newer version of lesson {number}. Your copy still works and is graded. "
-        f"To get the new one, and keep yours as a backup, run `softmax-course reset {number}` in "
-        "JupyterLab's terminal (File ▸ New ▸ Terminal)."
+        f"{how} in JupyterLab's terminal (File ▸ New ▸ Terminal)."
     )

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import nbformat
 
+from ..copies import STAMP
 from ..course import PACKAGE, checkout, chosen_lessons, require_unused
 from ..exercises import Lesson, lessons
 from .build import read, tidy
@@ -20,12 +21,16 @@ UNIX = 3  # a zip member's `create_system`, without which its mode is ignored
 def release(root: Path, chosen: Sequence[Lesson], out: Path) -> list[Path]:
     require_unused(out)
     held = [lessons()[0], *chosen]  # the first explains the checks, and handing in
-    course = package_files(root, max(lesson.number for lesson in chosen))
+    last = max(lesson.number for lesson in chosen)
+    course = package_files(root, last)
     course |= {name: (root / name).read_bytes() for name in PROJECT}
     course["README.md"] = _template("student-readme.md", chosen)
-    for lesson in held:
-        text = nbformat.writes(notebook_for(root, lesson, held))
-        course[f"notebooks/{lesson.notebook}.ipynb"] = text.encode()
+    # The earlier lessons come along: for their corrections, and for `status` and `reset`.
+    for lesson in (lesson for lesson in lessons() if lesson.number <= last):
+        notebook = notebook_for(root, lesson, held)
+        if lesson not in held:
+            notebook.metadata[STAMP]["earlier"] = True
+        course[f"notebooks/{lesson.notebook}.ipynb"] = nbformat.writes(notebook).encode()
     scripts = {name: _template(name, chosen) for name in ("setup.sh", "run_autograder")}
 
     (out / "nbgrader").mkdir(parents=True)

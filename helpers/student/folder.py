@@ -8,7 +8,6 @@ from ..course import NOTEBOOKS, Refusal
 
 DEFAULT = "my-work"
 STATE = ".softmax-course"  # in a work folder: what `start` keeps there. It also marks the folder.
-ORIGINALS = f"{STATE}/originals"  # for `reset`, as a later hand-out may lack the lesson
 SUCCESSOR = f"{STATE}/continued-in"  # names the next hand-out's work folder, once there is one
 
 

@@ -1,7 +1,9 @@
 """From one week's hand-out to the next: the student runs `start` in the new folder.
 
 Their work is copied across, so that deleting either folder loses nothing that was there. The old
-folder then points to the new one, so that the work does not fork.
+folder then points to the new one, so that the work does not fork. A spare of each worked notebook
+is kept outside both, for the student who deletes the old folder first, or lets the new one
+replace it.
 """
 
 import argparse
@@ -12,6 +14,7 @@ from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
+from .. import copies
 from ..course import Refusal
 from .folder import DEFAULT, STATE, SUCCESSOR, is_course, named_in, other_course, successor
 
@@ -39,16 +42,24 @@ def carry_over(folder: Path) -> list[str]:
         return []
     earlier = _earlier_work(folder.parent)
     if earlier is None:
-        return []
+        if not _spares().is_dir():
+            return []
+        _copy(_spares(), folder)
+        return [f"Your last work folder is gone. Its notebooks were restored from {_spares()}."]
     _require_closed(earlier)
+    _copy(earlier, folder)
+    (earlier / STATE).mkdir(exist_ok=True)
+    (earlier / SUCCESSOR).write_text(str(folder.resolve()), "utf-8")
+    return [f"Copied your work from {earlier}. From now on, start from this folder."]
+
+
+def _copy(earlier: Path, folder: Path) -> None:
+    """All or nothing."""
     draft = folder.with_name(f".{folder.name}.tmp")
     shutil.rmtree(draft, ignore_errors=True)
     shutil.copytree(earlier, draft, symlinks=True)
     (draft / SUCCESSOR).unlink(missing_ok=True)
     draft.rename(folder)
-    (earlier / STATE).mkdir(exist_ok=True)
-    (earlier / SUCCESSOR).write_text(str(folder.resolve()), "utf-8")
-    return [f"Copied your work from {earlier}. From now on, start from this folder."]
 
 
 def remember(folder: Path) -> None:
@@ -57,6 +68,22 @@ def remember(folder: Path) -> None:
     if folder.name == DEFAULT and _is_handout(folder.parent) and not successor(folder):
         _note().parent.mkdir(parents=True, exist_ok=True)
         _note().write_text(str(folder), "utf-8")
+
+
+def keep_spares(*paths: Path) -> None:
+    """Of those that are worked notebooks in the folder that is remembered."""
+    remembered = named_in(_note())
+    for path in paths:
+        if path.suffix != ".ipynb" or path.parent.resolve() != remembered:
+            continue
+        notebook = copies.load(path)
+        if notebook and copies.is_worked(notebook):
+            _spares().mkdir(exist_ok=True)
+            copies.save(_spares() / path.name, path.read_bytes())
+
+
+def _spares() -> Path:
+    return _note().with_name("spares")
 
 
 def _note() -> Path:

@@ -4,6 +4,7 @@ import os
 import re
 import sys
 import sysconfig
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -16,6 +17,7 @@ from traitlets.config import Config
 
 from ..copies import STAMP, WIDGET_VIEW
 from .folder import STATE
+from .handouts import keep_spares
 
 NO_SLIDERS = "This is a saved picture. To get its controls back, choose Run ▸ Run All Cells."
 ANNOUNCEMENTS = "@jupyterlab/apputils-extension:announcements"
@@ -36,6 +38,11 @@ class Notebooks(AsyncLargeFileManager):
             if not await self.parent.session_manager.session_exists(model["path"]):
                 show_as_not_run(notebook)
         return model
+
+    def run_post_save_hooks(self, model: dict[str, Any], os_path: str) -> None:
+        with suppress(OSError):  # the notebook itself is saved, and Jupyter must not say otherwise
+            keep_spares(Path(os_path))
+        super().run_post_save_hooks(model, os_path)
 
 
 def protect(notebook: nbformat.NotebookNode) -> None:
@@ -90,6 +97,7 @@ def serve(folder: Path, first: str, browser: bool) -> None:
         f"--LabApp.workspaces_dir={folder / STATE / 'workspaces'}",
         "--ip=127.0.0.1",
         "--allow-root",
+        "--log-level=WARN",  # or twenty lines would push what `start` said out of sight
     ]
     if not browser:
         arguments.append("--no-browser")

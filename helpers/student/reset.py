@@ -11,19 +11,23 @@ from .. import copies
 from ..course import NOTEBOOKS, Refusal
 from ..exercises import lessons
 from ..notebook.cells import defines
-from .folder import ORIGINALS, add_folder_argument, work_folder
+from .folder import add_folder_argument, work_folder
+from .merge import with_work_of
 
 
-def reset(source: Path, folder: Path) -> Path | None:
+def _set_aside(target: Path) -> Path | None:
     """Returns the backup, if there was a copy to keep."""
-    fresh = copies.encoded(copies.fresh(source))
-    target = folder / f"{source.stem}.ipynb"
-    backup = None
-    if os.path.lexists(target):
-        backup = next(path for path in _backup_names(target) if not os.path.lexists(path))
-        target.rename(backup)
-    copies.save(target, fresh)
-    return backup
+    if not os.path.lexists(target):
+        return None
+    return target.rename(next(path for path in _backup_names(target) if not os.path.lexists(path)))
+
+
+def _with_work(target: Path, fresh: copies.Notebook) -> copies.Notebook:
+    old = copies.load(target)
+    if old is None or not copies.given_cells(old):
+        advice = "Leave out --keep: you get a backup, and your answers are printed."
+        raise Refusal(f"There is no telling what you have typed in {target}. {advice}")
+    return with_work_of(old, fresh)
 
 
 def _backup_names(notebook: Path) -> Iterator[Path]:
@@ -34,10 +38,9 @@ def _backup_names(notebook: Path) -> Iterator[Path]:
         yield notebook.with_name(f"{stem}-{number}.bak")
 
 
-def _source(lesson: str, folder: Path) -> Path:
+def _source(lesson: str) -> Path:
     """From a number such as 2 or 02, or from the notebook's name."""
-    sources = [*(folder / ORIGINALS).glob("*.json"), *NOTEBOOKS.glob("*.ipynb")]
-    held = {path.name.partition("_")[0]: path for path in sources}
+    held = {path.name.partition("_")[0]: path for path in NOTEBOOKS.glob("*.ipynb")}
     number = Path(lesson).name.partition("_")[0].zfill(2)
     if not lesson or number not in held:
         raise Refusal(f"There is no lesson {lesson!r} here. Choose from {', '.join(sorted(held))}.")
@@ -60,6 +63,7 @@ def _answers(backup: Path, source: Path) -> list[str]:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("lesson", metavar="LESSON", help="its number, such as 02")
     add_folder_argument(parser)
+    parser.add_argument("--keep", action="store_true", help="take along all that you have typed")
 
 
 def main(args: argparse.Namespace) -> int:
@@ -67,12 +71,20 @@ def main(args: argparse.Namespace) -> int:
     if not folder.is_dir():
         advice = "Name your work folder, or run `softmax-course start` first."
         raise Refusal(f"There is no {folder}. {advice}")
-    source = _source(args.lesson, folder)
-    backup = reset(source, folder)
-    answers = _answers(backup, source) if backup else []
-    if answers:
-        print("Your answers so far, to paste into the new copy:", *answers, "", sep="\n\n", end="")
-    print(f"{folder / source.stem}.ipynb is a fresh copy.")
+    source = _source(args.lesson)
+    target = folder / source.name
+    fresh = copies.fresh(source)
+    data = copies.encoded(_with_work(target, fresh) if args.keep else fresh)
+    backup = _set_aside(target)
+    copies.save(target, data)
+    if args.keep:
+        print(f"{target} is the newest version, with all that you have typed.")
+    else:
+        answers = _answers(backup, source) if backup else []
+        if answers:
+            print("Your answers so far, to paste into the new copy:", *answers, sep="\n\n")
+            print()
+        print(f"{target} is a fresh copy.")
     if backup:
         print(f"The old one is now {backup.name}, which is never graded.")
         print("If the lesson is open in JupyterLab, choose File ▸ Reload Notebook from Disk.")

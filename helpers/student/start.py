@@ -6,48 +6,49 @@ from pathlib import Path
 
 from .. import copies
 from ..course import NOTEBOOKS
-from ..exercises import lessons
-from .folder import ORIGINALS, add_folder_argument, work_folder
-from .handouts import carry_over, hand_over, remember
+from .folder import STATE, add_folder_argument, work_folder
+from .handouts import carry_over, hand_over, keep_spares, remember
 
 
 def update(folder: Path) -> list[str]:
     """Add missing lessons, and refresh untouched ones. Returns what there is to say."""
-    (folder / ORIGINALS).mkdir(parents=True, exist_ok=True)
-    added, refreshed, news = [], [], []
+    (folder / STATE).mkdir(parents=True, exist_ok=True)
+    added, corrected, news = [], [], []
     for source in sorted(NOTEBOOKS.glob("*.ipynb")):
+        number = source.name.partition("_")[0]
         target = folder / source.name
         fresh = copies.fresh(source)
-        data = copies.encoded(fresh)
-        copies.save(folder / ORIGINALS / f"{source.stem}.json", data)
-        if not os.path.lexists(target):
-            copies.save(target, data)
-            added.append(source.name)
-            continue
+        is_earlier = copies.stamp(fresh).get("earlier")
         copy = copies.load(target)
-        if copy is None:
-            news.append(f"{target.name} cannot be read. For a fresh copy, {_reset(target)}.")
+        if not os.path.lexists(target):
+            if not is_earlier:
+                copies.save(target, copies.encoded(fresh))
+                added.append(number)
+        elif copy is None:
+            advice = f"For a fresh copy, run `softmax-course reset {number}`."
+            news.append(f"{target.name} cannot be read. {advice}")
         elif copies.is_worked(copy) or target.is_symlink():
             news.append(copies.news(source.name, copy))
-        elif copies.fingerprint(copy) != copies.fingerprint(fresh):
-            copies.save(target, data)
-            refreshed.append(source.name)
+        elif copies.edition(copy) != copies.edition(fresh):
+            copies.save(target, copies.encoded(fresh))
+            corrected.append(number)
+        elif copies.stamp(copy) != copies.stamp(fresh) and not is_earlier:
+            copies.save(target, copies.encoded(fresh))  # for its links to this week's lessons
     lines = [f"Your notebooks are in {folder} ({len(added)} newly copied)."]
-    if refreshed:
-        numbers = ", ".join(name.partition("_")[0] for name in refreshed)
-        lines.append(f"Updated, as you had not typed in them: {numbers}.")
+    if corrected:
+        lines.append(f"Updated, as you had not typed in them: {', '.join(corrected)}.")
     return lines + [line for line in news if line] + _beyond_this_handout(folder)
 
 
 def _beyond_this_handout(folder: Path) -> list[str]:
-    known = {lesson.notebook for lesson in lessons()}
-    had = sorted(path.stem for path in (folder / ORIGINALS).glob("*.json"))
-    advice = "To work on it, run `softmax-course start DIR` in that hand-out's folder."
-    return [f"{name} needs another hand-out. {advice}" for name in had if name not in known]
-
-
-def _reset(notebook: Path) -> str:
-    return f"run `softmax-course reset {notebook.name.partition('_')[0]}`"
+    last = max(NOTEBOOKS.glob("*.ipynb")).name[:2]
+    later = [path for path in sorted(folder.glob("[0-9][0-9]_*.ipynb")) if path.name[:2] > last]
+    loaded = {path.name: copies.load(path) for path in later}
+    ours = [name for name, copy in loaded.items() if copy and copies.stamp(copy)]
+    if not ours:
+        return []
+    advice = f'In a later one\'s folder, run `softmax-course start "{folder.resolve()}"`.'
+    return [f"This hand-out ends at lesson {last}, and cannot run {', '.join(ours)}. {advice}"]
 
 
 def left_off_at(folder: Path) -> str:
@@ -77,6 +78,7 @@ def main(args: argparse.Namespace) -> int:
     carried = carry_over(folder) if args.dir is None else []
     print(*carried, *update(folder), "Press Ctrl-C here to stop.", sep="\n", flush=True)
     remember(folder)
+    keep_spares(*folder.glob("*.ipynb"))
 
     from .lab import serve  # which takes a second or two to import
 

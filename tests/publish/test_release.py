@@ -47,7 +47,8 @@ def test_the_student_zip_runs_alone(course):
     environment = os.environ | {"PYTHONPATH": str(course), "PYTHONDONTWRITEBYTECODE": "1"}
     status = [*COMMAND, "status", "notebooks"]
     printed = subprocess.check_output(status, cwd=course, env=environment, encoding="utf-8")
-    assert f"0 of {len(WARM_UP.exercises) + len(LESSON.exercises)} exercises passed" in printed
+    count = sum(len(lesson.exercises) for lesson in chosen_lessons("00,01,02"))
+    assert f"0 of {count} exercises passed" in printed
 
 
 def test_it_holds_nothing_of_later_lessons_or_of_the_instructors(course):

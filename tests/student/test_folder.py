@@ -23,8 +23,8 @@ def work(tmp_path, monkeypatch):
     return tmp_path / "my-work"
 
 
-def older_edition():
-    lesson = Lesson("02", "notebooks")
+def older_edition(number="02"):
+    lesson = Lesson(number, "notebooks")
     lesson.cells[0]["source"] += "\n\nA statement that was later corrected."
     lesson.document["metadata"][copies.STAMP] = {"fingerprint": copies.fingerprint(lesson.document)}
     return lesson
@@ -100,6 +100,36 @@ def test_reset_keeps_every_old_copy_and_shows_its_answers(work, capsys):
     printed = capsys.readouterr().out
     assert MINE in printed
     assert "def logsumexp" not in printed
+
+
+def test_reset_can_take_all_that_was_typed_into_the_new_edition(work, tmp_path):
+    old = older_edition().insert(4, "a_cell_since_removed()")
+    old.cells[4]["id"] = "removed-1"
+    old.answer("logsumexp", "def logsumexp(an_older_stub): ...")
+    old.document = copies.fresh(old.save(tmp_path / NAME))
+    old.cells = old.document["cells"]
+    old.cells[1]["source"] += "\nimport math"
+    old.answer("softmax", MINE).answer("logsumexp", "def logsumexp(z): return 'mine'")
+    old.insert(5, "# below the removed cell").insert(0, "# at the top").save(work / NAME)
+    assert "`softmax-course reset 02 --keep`" in update(work)[1]
+
+    assert cli.main(["reset", "02", "--keep"]) == 0
+    wanted = Lesson("02", "notebooks").answer("softmax", MINE)
+    wanted.cells[1]["source"] += "\nimport math"
+    wanted.insert(wanted.at("def logsumexp(") + 1, "def logsumexp(z): return 'mine'")
+    wanted.insert(4, "# below the removed cell").insert(0, "# at the top")
+    merged = copies.load(work / NAME)["cells"]
+    assert [cell["source"] for cell in merged] == [cell["source"] for cell in wanted.cells]
+    assert len({cell["id"] for cell in merged}) == len(merged)
+    assert [path.read_bytes() for path in work.glob("*.bak")] == [old.data()]
+    assert len(update(work)) == 1
+
+
+def test_it_does_not_guess_what_was_typed_in_a_copy_of_an_earlier_release(work, capsys):
+    worked = older_edition().answer("softmax", MINE).save(work / NAME).read_bytes()
+    assert cli.main(["reset", "02", "--keep"]) == 2
+    assert "Leave out --keep" in capsys.readouterr().err
+    assert (work / NAME).read_bytes() == worked
 
 
 def test_reset_refuses_an_unknown_lesson_or_folder(work, capsys):

@@ -6,11 +6,15 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from unittest import mock
+from urllib.request import Request, urlopen
 
 import pytest
 
 from helpers.course import chosen_lessons
 from helpers.publish.release import release
+from tests.lab import started
+from tests.student.test_folder import older_edition
 from tests.support import ROOT, Lesson
 
 NAME = "01_scores_to_distribution.ipynb"
@@ -77,7 +81,7 @@ def test_work_follows_the_student_though_last_weeks_course_is_installed(zips, tm
     assert (first / "my-work" / NAME).read_bytes() == worked
 
     assert f"moved on to {second / 'my-work'}" in run("start", cwd=first, **options)
-    assert "needs another hand-out" in run("start", second / "my-work", cwd=first, **options)
+    assert "cannot run 02_stable_shifting" in run("start", second / "my-work", cwd=first, **options)
     shutil.rmtree(first)
     options["installed"] = second
     assert "is a fresh copy" in run("reset", "01", cwd=second, **options)
@@ -95,3 +99,34 @@ def test_work_from_the_first_release_is_found_beside_the_new_folder(zips, tmp_pa
     still_open.unlink()
     assert "Copied your work" in run("start", installed=second, cwd=second, home=home)
     assert (second / "my-work" / NAME).read_bytes() == worked
+
+
+@pytest.mark.slow
+def test_an_earlier_lesson_is_corrected_and_graded_but_not_newly_copied(zips, tmp_path):
+    course = unzipped(zips, "02", tmp_path)
+    options = {"installed": course, "cwd": course, "home": tmp_path / "home"}
+    run("start", **options)
+    assert not (course / "my-work" / NAME).exists()
+    older_edition("01").save(course / "my-work" / NAME)
+    assert "Updated, as you had not typed in them: 01." in run("start", **options)
+    assert "to_logits: not attempted" in run("status", **options)
+
+
+@pytest.mark.slow
+def test_work_outlives_a_folder_that_the_next_hand_out_replaces(zips, tmp_path):
+    course = unzipped(zips, "01", tmp_path)
+    home = tmp_path / "home"
+    environment = {"PYTHONPATH": str(course)}
+    notebook = Lesson("01", "notebooks").insert(2, "mine = 1").document
+    with mock.patch.dict(os.environ, environment), started(None, home=home, cwd=course) as server:
+        url = f"{server['url']}api/contents/{NAME}?token={server['token']}"
+        body = json.dumps({"type": "notebook", "content": notebook}).encode()
+        urlopen(Request(url, body, method="PUT")).close()
+    saved = (course / "my-work" / NAME).read_bytes()
+    assert b"mine = 1" in saved
+    assert "extension was successfully" not in server["log"]
+
+    shutil.rmtree(course)
+    unzipped(zips, "02", tmp_path)
+    assert "were restored" in run("start", installed=course, cwd=course, home=home)
+    assert (course / "my-work" / NAME).read_bytes() == saved
