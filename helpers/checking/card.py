@@ -23,7 +23,10 @@ LOOKS = {
     "not_attempted": Look("○", "not attempted", "128,128,128"),
 }
 BLUE = "0,114,178"
-PLAIN_PRE = "margin:0;padding:0;white-space:pre-wrap;background-color:transparent"
+PLAIN_PRE = "margin:0;padding:0;white-space:pre-wrap;background-color:transparent;font-size:13px"
+# A long line wraps between words, and clear of the line numbers.
+CODE_LINE = f"{PLAIN_PRE};word-break:break-word;padding-left:6em;text-indent:-6em"
+MARKED_LINE = f"{CODE_LINE};font-weight:bold;background-color:rgba(213,94,0,0.25)"
 
 
 @dataclass(frozen=True, repr=False)
@@ -63,9 +66,7 @@ def side_by_side(texts: dict[str, str]) -> str:
 def code(lines: Sequence[str], first: int, marked: Collection[int]) -> str:
     html = ""
     for number, line in enumerate(lines, first):
-        arrow, style = " ", PLAIN_PRE
-        if number in marked:
-            arrow, style = "→", f"{style};font-weight:bold;background-color:rgba(213,94,0,0.25)"
+        arrow, style = ("→", MARKED_LINE) if number in marked else (" ", CODE_LINE)
         html += f'<pre style="{style}">{arrow}{number:3}  {escape(line)}</pre>'
     panel = "margin-top:8px;padding:6px;background-color:rgba(128,128,128,0.1)"
     return f'<div style="{panel}">{html}</div>'
@@ -74,9 +75,8 @@ def code(lines: Sequence[str], first: int, marked: Collection[int]) -> str:
 def ticks(properties: dict[str, bool | None]) -> str:
     marks = {True: "✓ {}", False: "<b>✗ {}</b>", None: "○ {}"}
     items = [marks[holds].format(escape(title)) for title, holds in properties.items()]
-    return " ".join(
-        f'<span style="display:inline-block;margin-right:18px">{x}</span>' for x in items
-    )
+    style = "display:inline-block;margin-right:18px"
+    return " ".join(f'<span style="{style}">{item}</span>' for item in items)
 
 
 def footnote(html: str) -> str:

@@ -16,8 +16,8 @@ WITHOUT_KERNEL = f"""<style>
 .jp-OutputArea:has(.saved-picture) {DEAD}::before {{display: none}}
 .jp-OutputArea:has(.saved-picture):has({DEAD}) {{display: flex; flex-direction: column}}
 .jp-OutputArea:has({DEAD}) .jp-OutputArea-child:has(.no-kernel) {{order: -1}}
-</style><div class="no-kernel" style="display:none"><b>Python has stopped or restarted since this
-was drawn. To get its controls back, choose Run ▸ Run All Cells.</b></div>"""
+</style><div class="no-kernel" style="display:none"><b>Python has stopped or restarted.
+To get the controls back, choose Run ▸ Run All Cells.</b></div>"""
 # A menu's own arrow is black in every theme. The browser's takes the colour of the text.
 MENUS = """<style>
 .jp-OutputArea:has(.saved-picture) .widget-dropdown > select

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from .diagrams import Diagram, Node
 from .lesson_01 import MESSAGES, PROBABILITIES, SCORES
 from .live import Update, figure, menu, slider, stops
-from .parts import Bars, line, listed
+from .parts import Bars, line, listed, number
 from .style import BLUE, GREY, RED
 
 # Close together where a dtype underflows or overflows.
@@ -40,10 +40,11 @@ def common_shift(canvas: Figure) -> Update:
     def update(softmax: Callable, shift: int, dtype: str) -> str:
         z = (np.array([[2, 1, 0]]) + shift).astype(dtype)
         exponentials = np.exp(z)
-        naive.set(exponentials / exponentials.sum())
+        total = exponentials.sum()
+        naive.set(exponentials / total)
         stable.set(softmax(z.astype(float)))
-        stored = f"in {dtype} their exponentials are {listed(exponentials, '.3g')}"
-        return f"The scores are {listed(z, '.0f')}, and {stored}."
+        stored = f"{listed(exponentials, '.3g')}, with sum {number(total, '.3g')}"
+        return f"Scores: {listed(z, '.0f')}. Exponentials: {stored}."
 
     return update
 

@@ -106,6 +106,6 @@ def betting_game(canvas: Figure) -> Update:
         curve.set_data(bets, losses)
         yours.set_data([bet], [paid])
         cost = f"You pay {paid:.3f} a message, and the best bet pays {losses.min():.3f}."
-        return f"{labels.sum()} of the 20 messages are phishing. {cost}"
+        return f"Phishing messages: {labels.sum()} of 20. {cost}"
 
     return update

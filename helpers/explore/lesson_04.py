@@ -102,9 +102,10 @@ def descent_race(canvas: Figure) -> Update:
     triangle(left)
     trails, curves = [], []
     for name, colour, marker, dash in RACERS:
-        trails.append(line(left, marker + dash, color=colour, markersize=4, linewidth=1))
-        curves.append(line(right, dash, color=colour, label=name))
-    right.set(xlim=(0, STEPS), ylim=(-0.02, 1.2), yticks=[0, 0.5, 1])
+        look = {"color": colour, "marker": marker, "markerfacecolor": "none", "markersize": 5}
+        trails.append(line(left, dash, linewidth=1, **look))
+        curves.append(line(right, dash, linewidth=1, label=name, **look))
+    right.set(xlim=(-1, STEPS + 1), ylim=(-0.04, 1.2), yticks=[0, 0.5, 1])
     right.set(xlabel="step", ylabel="probability of phishing")
     right.legend(loc="upper center", ncols=2)
 
@@ -115,7 +116,7 @@ def descent_race(canvas: Figure) -> Update:
             curve.set_data(np.arange(len(p)), p[:, 2])
         fast, slow = (p[-1, 2] for p in paths)
         outcome = f"{fast:.3f} with cross-entropy, and {slow:.3f} with half the squared error"
-        return f"After {steps} steps phishing has probability {outcome}."
+        return f"At step {steps}, phishing has probability {outcome}."
 
     return update
 
@@ -151,7 +152,7 @@ def step_size(canvas: Figure) -> Update:
         error = abs(found - exact).max()
         here.set_data([power], [np.log10(error)])
         measured = f"With h = {_power_of_ten(power)} we measure {listed(found, '.8f')}"
-        return f"{measured}. The largest error is about {_power_of_ten(round(np.log10(error)))}."
+        return f"{measured}. The largest error is {number(error, '.1g')}."
 
     return update
 

@@ -113,7 +113,7 @@ def can_triangle(canvas: Figure) -> Update:
         for name, marker, colour in zip(CLASSES, MARKERS, COLOURS, strict=True)
     ]
     left.legend(loc="upper left", bbox_to_anchor=(-0.3, 1))
-    bars = Bars(right, "prior", 0, 1, ".2f")
+    bars = Bars(right, "prior", 0, 1)
 
     def update(can: Callable, normal: float, alpha: float, depth: int) -> str:
         prior = np.array([normal, (1 - normal) / 2, (1 - normal) / 2])

@@ -101,7 +101,7 @@ def try_a_message(
     ticks = {x: label(left, x, WORDS - 0.15) for x in (-1, 0, 1)}
     left.vlines(list(ticks), -0.5, WORDS - 0.5, color=GREY, linewidth=0.8)
     left.hlines(range(WORDS), -1, 1, color=PALE_GREY, linewidth=1)
-    left.set(xlim=(-1.8, 1.15), ylim=(WORDS + 0.7, -0.5))
+    left.set(xlim=(-2, 1.15), ylim=(WORDS + 0.7, -0.5))
     left.text(0, WORDS + 0.5, "what each word adds to the score", ha="center", va="center")
     left.axis("off")
     left.legend(loc="lower center", bbox_to_anchor=(0.6, 1), ncols=3)
@@ -118,7 +118,7 @@ def try_a_message(
             points.set_data(votes[strongest, k] / limit, np.arange(len(strongest)))
         shown = [*vocabulary[features.indices[strongest]], *[""] * WORDS]
         for text, word in zip(words, shown, strict=False):
-            text.set_text(word[:12])
+            text.set_text(word[:16])
         total = votes.sum(axis=0)
         bars.set(softmax([total + bias]))
         added = f"They add {listed(total, '+.1f')}, and the bias adds {listed(bias, '+.1f')}."
