@@ -13,7 +13,7 @@ from .live import Update, figure, slider, stops
 from .parts import dot, label, line, listed, number
 from .style import BLUE, GREY, INK
 
-MARGINS = [0, 1, 2, 5, 10, 20, 25, 30, 50, 100, 200, 400, 600, 700, 745, 746, 800, 900, 1000]
+GAPS = [0, 1, 2, 5, 10, 20, 25, 30, 50, 100, 200, 400, 600, 700, 745, 746, 800, 900, 1000]
 INFINITY = 1200  # the height at which an infinite loss is drawn
 
 LOSS = Node(
@@ -48,11 +48,11 @@ def cost_curve(canvas: Figure) -> None:
     axes.set(xlabel="probability given to the right label", ylabel="loss")
 
 
-@figure(uses="cross_entropy", margin=stops("margin", 800, MARGINS))
+@figure(uses="cross_entropy", margin=stops("gap", 800, GAPS))
 def loss_against_margin(canvas: Figure) -> Update:
-    """The loss when the wrong class leads by a margin, computed in three ways. From the shifted
-    scores it keeps rising. The log of the softmax jumps to infinity after a margin of 745. With
-    1e-12 added it flattens out at 27.6. At the start the margin is 800, and the three losses are
+    """The loss against the gap by which the wrong class leads, computed in three ways. From the
+    shifted scores it keeps rising. The log of the softmax jumps to infinity after a gap of 745.
+    With 1e-12 added it flattens out at 27.6. At the start the gap is 800, and the three losses are
     inf, 27.63 and 800. A dashed line shows the true loss."""
     grid = np.arange(1001.0)
     p = softmax(np.column_stack([0 * grid, -grid]))[:, 1]
@@ -63,7 +63,7 @@ def loss_against_margin(canvas: Figure) -> Update:
     for axes, title, loss in zip(panels, titles, [unpatched, patched, truth], strict=True):
         axes.plot(grid, truth, "--", color=GREY, linewidth=1, label="true loss")
         axes.plot(grid, np.minimum(loss, INFINITY), color=BLUE)
-        axes.set(title=title, xlabel="margin", xticks=[0, 500, 1000])
+        axes.set(title=title, xlabel="gap", xticks=[0, 500, 1000])
     panels[0].set(ylabel="loss", ylim=(-40, INFINITY + 50))
     panels[0].set_yticks([0, 500, 1000, INFINITY], ["0", "500", "1000", "inf"])
     panels[0].legend(loc="lower right")

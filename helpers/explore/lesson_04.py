@@ -32,9 +32,9 @@ RACERS = [("cross-entropy", GREEN, "o", "-"), ("half squared error", INK, "s", "
 
 RULE = "∂L/∂z = (p − Y) / N, shape (N, C)"
 SCORES_AND_BACK = replace(SCORES, gradient="[1/4, −1/2, 1/4]", rule=RULE)
-LOSS_AND_BACK = replace(LOSS, gradient="gradient")
+LOSS_AND_BACK = replace(LOSS, gradient="signal")
 DIAGRAM = Diagram(
-    [MESSAGES, SCORES_AND_BACK, PROBABILITIES, LOSS_AND_BACK],
+    [MESSAGES, SCORES_AND_BACK, PROBABILITIES, replace(LOSS, gradient="gradient")],
     "Forward, messages X become scores z, probabilities p and the loss L. A new arrow runs back "
     "from L to z. It carries the gradient (p − Y) / N, here [1/4, −1/2, 1/4], in the shape of z.",
 )

@@ -100,7 +100,7 @@ def _for_each_class(rows: list[list[float]]) -> Array:
 def can_triangle(canvas: Figure) -> Update:
     """Six uncertain predictions on the probability triangle, each joined to where CAN moves it.
     Nine confident ones, three for each class, sit near the corners. With a prior of 0.6 for
-    normal, all six move toward normal."""
+    normal, all six move towards normal."""
     confident = _for_each_class([[0.9, 0.05, 0.05], [0.86, 0.11, 0.03], [0.86, 0.03, 0.11]])
     uncertain = _for_each_class([[0.5, 0.42, 0.08], [0.25, 0.42, 0.33]])
     left, right = canvas.subplots(1, 2, width_ratios=[2, 1])
