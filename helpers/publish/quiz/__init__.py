@@ -47,13 +47,14 @@ def main(args: argparse.Namespace) -> int:
     # Students have this command too, so a fixed default would hand them the paper.
     seed = secrets.randbelow(10**9) if args.seed is None else args.seed
     quiz = compose(kinds, count, args.versions, seed)
-    files = pages(quiz, lessons)
+    covered = {question.lesson for question in quiz.questions}
+    files = pages(quiz, [lesson for lesson in lessons if lesson.number in covered])
     args.out.mkdir(parents=True, exist_ok=True)
     for name, html in files.items():
         (args.out / name).write_text(html, encoding="utf-8")
         print(args.out / name)
     print(f"{count} questions, {2 * count} minutes. To get this quiz again, use --seed {seed}.")
-    if left_out := sorted(set(kinds) - {question.lesson for question in quiz.questions}):
+    if left_out := sorted(set(kinds) - covered):
         print(f"No room for {', '.join(left_out)}: --questions {len(kinds)} covers every lesson.")
     return 0
 

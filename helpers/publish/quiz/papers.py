@@ -55,13 +55,16 @@ def _choose(lessons: Mapping[str, Kinds], count: int, rng: Random) -> list[tuple
 def _versions(kind: Kind, letters: str, rng: Random) -> dict[str, Item]:
     """Each version's answer differs from the three before it, as far as the kind allows."""
     items: list[Item] = []
-    for _ in letters:
-        items.append(_fresh(kind, rng, [item.answer for item in items[-3:]]))
+    for letter in letters:
+        near = items[-3:]
+        if letter == letters[-1]:  # along a row, the first version comes next
+            near = [*near[:-1], *items[:1], *near[-1:]]
+        items.append(_fresh(kind, rng, [item.answer for item in near]))
     return dict(zip(letters, items, strict=True))
 
 
 def _fresh(kind: Kind, rng: Random, earlier: list[str]) -> Item:
-    """A draw with a new answer or, failing that, with the one that was used longest ago."""
+    """A draw with a new answer or, failing that, the farthest: `earlier` ends with the nearest."""
     repeats = []
     for _ in range(REDRAWS):
         item = kind(rng)

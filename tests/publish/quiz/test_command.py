@@ -77,8 +77,9 @@ def test_an_earlier_mark_scheme_is_never_overwritten(tmp_path):
 
 
 def test_lessons_that_do_not_fit_in_ten_minutes_are_named(tmp_path, capsys):
-    write(tmp_path, "--lessons", "0,1,2,3,4,5")
-    assert re.search(r"No room for 0\d: --questions 6 covers", capsys.readouterr().out)
+    files = write(tmp_path, "--lessons", "0,1,2,3,4,5")
+    left_out = re.search(r"No room for 0(\d): --questions 6 covers", capsys.readouterr().out)[1]
+    assert plain(lessons()[int(left_out)].title) not in words(files["mark-scheme.html"])
 
 
 @pytest.mark.parametrize("number", LESSONS)
@@ -89,7 +90,7 @@ def test_every_kind_differs_between_neighbours(number):
     assert len({question.versions["A"].text for question in questions}) >= 8
     for question in questions:
         a, b, c, d = (item.answer for item in question.versions.values())
-        assert a != b != c != d, question
+        assert a != b != c != d != a, question
     usual = compose({number: kinds}, 5, 1, seed=1).questions
     assert any(question.versions["A"].code for question in usual)
 
