@@ -2,8 +2,10 @@
 
 import argparse
 import copy
+import os
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -27,6 +29,7 @@ METADATA = {
 }
 AUTHORS_METADATA = ("tags", "nbgrader")  # of a cell
 NEEDS_MODEL = "nbval-skip"  # the tag of a cell that runs the pretrained model
+MAX_KERNELS = 4
 
 
 def build(root: Path, check_only: bool, numbers: Sequence[str] = ()) -> list[Path]:
@@ -40,8 +43,8 @@ def build(root: Path, check_only: bool, numbers: Sequence[str] = ()) -> list[Pat
     wanted = solved | blank
     if not check_only:
         _protect_work(blank)
-    for path, notebook in wanted.items():
-        _execute(notebook, path)
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_KERNELS)) as pool:
+        list(pool.map(_execute, wanted.values(), wanted))  # an error cancels those not yet begun
     if check_only:
         return _orphans(root) + [path for path in wanted if _has_drifted(path, wanted[path])]
     _protect_work(blank)  # again, as someone may have saved while the notebooks ran
