@@ -25,8 +25,10 @@ def read(sheet: Sheet, assignment: str | None) -> Column | None:
     maxima = next(filter(_has_maxima, others), None)
     position = _position(header, assignment, [row for _, row in people])
     is_new = position == len(header)
-    for row in [header, *body] if is_new else []:
-        row.insert(position, OUR_TITLE if row is header else "")
+    if is_new:
+        header.append(OUR_TITLE)
+        for row in body:
+            row.insert(position, "")
     out_of = maxima[position].strip() if maxima else ""
     if out_of and amount(out_of) is None:
         raise Refusal(f"The points possible for {header[position]!r}, {out_of!r}, are no number.")
@@ -66,8 +68,10 @@ def _position(header: Cells, wanted: str | None, students: list[Cells]) -> int:
     if wanted or [plain(header[at]) for at in chosen] == [OUR_TITLE]:
         return chosen[0]
     # Unasked, only a lone and unused assignment is filled: any other could be other grades.
-    if len(names) == 1 and all(plain(row[min(names)]) in UNUSED for row in students):
-        return min(names)
+    if len(names) == 1:
+        (lone,) = names
+        if all(plain(row[lone]) in UNUSED for row in students):
+            return lone
     if chosen:  # Canvas would import a new column of that title into the old assignment
         raise Refusal(f"Say with --assignment which of these to fill in: {listed}.")
     return len(header)

@@ -43,7 +43,7 @@ def read(sheet: Sheet) -> Column | None:
 def _is_grade(body: list[Cells], position: int) -> bool:
     """It is the column before Maximum grade, which is the same number in every row."""
     maxima = {amount(row[position + 1]) for row in body}
-    return len(maxima) == 1 and bool(min(maxima, key=bool))
+    return len(maxima) == 1 and all(maxima)
 
 
 def _person(row: Cells, position: int, is_blind: bool) -> Person:

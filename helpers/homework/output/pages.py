@@ -1,6 +1,5 @@
 """A page for each student, the zip that takes those back to the LMS, and the class report."""
 
-import json
 import re
 import statistics
 import zipfile
@@ -12,6 +11,7 @@ from typing import Any
 
 import jinja2
 
+from ... import copies
 from ...checking.card import prose
 from ...checking.verdict import Status
 from ...course import NOTEBOOKS
@@ -73,7 +73,8 @@ def write_class_report(
     path: Path, results: Sequence[Result], lessons: list[Lesson], seed: int, remarks: list[str]
 ) -> None:
     graded = [result for result in results if result.score is not None]
-    scores, most = [result.score or 0 for result in graded], max_score(lessons)
+    scores = [result.score or 0 for result in graded]
+    most = max_score(lessons)
     tenths = Counter(int(round(10 * score / max(most, 1), 6)) for score in scores)
     bands = {f"{10 * tenth} to {10 * tenth + 9}%": tenths[tenth] for tenth in range(9, -1, -1)}
     exercises = [_exercise(one.name, graded) for lesson in lessons for one in lesson.exercises]
@@ -105,15 +106,24 @@ def _exercise(name: str, graded: list[Result]) -> dict[str, Any]:
 
 
 def _questions(lesson: Lesson, results: Sequence[Result]) -> list[dict[str, Any]]:
-    path = NOTEBOOKS / f"{lesson.notebook}.ipynb"
-    asked = prompts(json.loads(path.read_bytes())["cells"]) if path.exists() else {}
+    """Those that someone answered."""
+    notebook = copies.load(NOTEBOOKS / f"{lesson.notebook}.ipynb")
+    asked = prompts(notebook["cells"]) if notebook else {}
     found = []
     for question in of_lesson(lesson.number):
         name = question.name
         said = [(one.student.name, one.answers[name]) for one in results if name in one.answers]
-        counts = Counter(answer for _, answer in said).most_common(6)
-        texts = said if isinstance(question, Written) else []
-        prompt = re.sub(r"(?m)^#.*|\*\*", "", asked.get(name, "")).replace("\n\n", "\n").strip()
-        about = {"lesson": lesson.number, "name": name, "prompt": prose(prompt)}
-        found += [about | {"total": len(said), "counts": counts, "texts": texts}] if said else []
+        if not said:
+            continue
+        plain_prompt = re.sub(r"(?m)^#.*|\*\*", "", asked.get(name, ""))
+        found.append(
+            {
+                "lesson": lesson.number,
+                "name": name,
+                "prompt": prose(plain_prompt.replace("\n\n", "\n").strip()),
+                "total": len(said),
+                "counts": Counter(answer for _, answer in said).most_common(6),
+                "texts": said if isinstance(question, Written) else [],
+            }
+        )
     return found

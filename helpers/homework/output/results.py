@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -32,26 +32,36 @@ class Result:
 
 def result_of(student: Student, page: str, marks: Marks) -> Result:
     works = marks.counted.values()
-    verdicts = {
-        v.exercise: Verdict(v.exercise, v.status, "", v.score, v.max_score, mistake=v.mistake)
-        for work in works
-        for v in (answer.verdict for answer in work.answers)
-    }
-    said = {n: a for w in works for cell in w.notebook.code for n, a in responses(cell).items()}
-    answers = {
-        name: replace(answer, label=answer.label[:MAX_WRITTEN])
-        for name in said
-        if (answer := assess(name, said[name]))
-    }
+    verdicts = [answer.verdict for work in works for answer in work.answers]
+    bare = {verdict.exercise: _bare(verdict) for verdict in verdicts}
+    answers = _answers(cell for work in works for cell in work.notebook.code)
     causes = marks.causes[:MAX_CAUSES]
     note = "; ".join([*(cause.text for cause in causes), *marks.alerts, *marks.notes])
     uploads = [work.upload for work in works] or student.uploads
     last = max(uploads, key=lambda upload: upload.attempt)
-    late, handed_in = any(upload.late for upload in uploads), str(last.time or last.when)
+    late = any(upload.late for upload in uploads)
+    handed_in = str(last.time or last.when)
     if student.person and not handed_in:
-        late, handed_in = late or student.person.late, student.person.handed_in
-    about = causes, marks.alerts, note, late, handed_in
-    return Result(student, page, marks.score, verdicts, answers, *about)
+        late = late or student.person.late
+        handed_in = student.person.handed_in
+    return Result(
+        student, page, marks.score, bare, answers, causes, marks.alerts, note, late, handed_in
+    )
+
+
+def _bare(full: Verdict) -> Verdict:
+    return Verdict(full.exercise, full.status, "", full.score, full.max_score, mistake=full.mistake)
+
+
+def _answers(cells: Iterable[str]) -> dict[str, Answer]:
+    said = {}
+    for cell in cells:
+        said.update(responses(cell))
+    answers = {}
+    for name, response in said.items():
+        if answer := assess(name, response):
+            answers[name] = replace(answer, label=answer.label[:MAX_WRITTEN])
+    return answers
 
 
 def max_score(lessons: Sequence[Lesson]) -> int:
