@@ -98,21 +98,14 @@ def _in_words(shape: list[int]) -> str:
     return f"has shape {tuple(shape)}" if shape else "is a single number"
 
 
-ADVICE = {  # a pattern in an exception's "class: text" -> the mistake, and what the exception means
-    "NotImplementedError": ("Partly written", "That part is not written yet."),
-    "^NameError": (
-        "Undefined name",
-        "Check the spelling. If this notebook defines it, run that cell. What you wrote in another "
-        "lesson's notebook is unknown here until you copy it in.",
-    ),
-    "Cannot cast ufunc": (
-        "In-place arithmetic on integers",
-        "An integer array cannot hold fractions, so `/=`, `-=` or `out=` fails on it.",
-    ),
-    "NoneType": (
-        "Uses None",
-        "A value here is None: it was never set, or it comes from a call that returns nothing.",
-    ),
+ADVICE = {  # a pattern in an exception's "class: text" -> "Mistake: what the exception means"
+    "NotImplementedError": "Partly written: That part is not written yet.",
+    "^NameError": "Undefined name: Check the spelling. If this notebook defines it, run that cell. "
+    "What you wrote in another lesson's notebook is unknown here until you copy it in.",
+    "Cannot cast ufunc": "In-place arithmetic on integers: An integer array cannot hold fractions, "
+    "so `/=`, `-=` or `out=` fails on it.",
+    "NoneType": "Uses None: A value here is None: it was never set, or it comes from a call that "
+    "returns nothing.",
 }
 PLAINER = {  # NumPy's words, whose advice is for other situations -> ours
     "truth value of an array": "one True or False is needed, but there is a whole array of them",
@@ -125,8 +118,9 @@ PLAINER = {  # NumPy's words, whose advice is for other situations -> ours
 def cannot_run(e: Evidence) -> Diagnosis | None:
     """An exception that explains itself."""
     example = e.example()
-    for pattern, (name, advice) in ADVICE.items():
+    for pattern, words in ADVICE.items():
         if re.search(pattern, f"{example.outcome.error}: {example.outcome.error_text}"):
+            name, _, advice = words.partition(": ")
             return e.found(name, f"{exception_in_words(example)} {advice}", [example])
     return None
 
@@ -134,12 +128,12 @@ def cannot_run(e: Evidence) -> Diagnosis | None:
 def exception_in_words(attempt: Attempt, spot: Spot | None = None) -> str:
     outcome = attempt.outcome
     whose = f"`{outcome.error_in}`" if outcome.error_in.isidentifier() else "function"
-    where = f" on line {spot.lines[0]}" if spot else ""
+    where = f" on line {spot.line}" if spot else ""
     plainer = (ours for theirs, ours in PLAINER.items() if re.search(theirs, outcome.error_text))
     reason = next(plainer, outcome.error_text[:150].rstrip(". "))
     operands = spot.words if spot else ""
     if outcome.refused_by:
         refusal = f"The course's `{outcome.refused_by}` refuses what your {whose} passes{where}"
         return f"{refusal}: {operands}. It says: {reason}." if operands else f"{refusal}: {reason}."
-    sentence = f"Your {whose} raised {outcome.error}{where}" + (f": {reason}." if reason else ".")
+    sentence = f"Your {whose} raised {outcome.error}{where}: {reason}".removesuffix(": ") + "."
     return f"{sentence} Here {operands}." if operands else sentence

@@ -6,8 +6,7 @@ from dataclasses import replace
 
 from . import contract, precision, symptoms
 from .clues import Clues, Spot
-from .evidence import Attempt, Diagnosis, Evidence, Rule
-from .exercise import cases
+from .evidence import Diagnosis, Evidence, Rule
 
 MAX_MESSAGE = 500
 SYMPTOMS: list[Rule] = [contract.wrong_shape, symptoms.constant_ratio, precision.slightly_off]
@@ -16,22 +15,23 @@ SYMPTOMS += [precision.overflows, contract.wrong_type]
 
 def explain(e: Evidence, clues: Clues) -> Diagnosis:
     spot, second, *_ = [*clues.spots, None, None]
-    mended = Evidence(e.exercise, list(map(Attempt, cases(e.exercise), clues.mended)))
-    if clues.mended:
-        e = replace(e, leave_aside=mended.wrong_parts)
-    first = _describe(e, clues, spot)
+    mended = Evidence.of(e.exercise, clues.mended)
+    first = _describe(replace(e, leave_aside=mended.wrong_parts), clues, spot)
     message = first.message
     if second and _place(e, second) not in message:
         message += f" Look at {_place(e, second)} too."
-    # With the first mistake put right, the rules can name what is left. But one that fits the
-    # whole answer leaves nothing to say about a state on the way.
+    # A rule that fits the whole answer leaves nothing to say about a state on the way.
     is_complete = clues.halfway and _named(e, clues)
-    if clues.mended and not is_complete and ((second and second.words) or _named(mended, Clues())):
-        rest = _describe(mended, Clues(), second)
+    if clues.mended and not is_complete and (rest := _what_is_left(mended, second)):
         both = f"{first.message} There is a second mistake. {rest.message}"
         if len(both) <= MAX_MESSAGE and (second or rest.name != first.name):
             message = both
     return replace(first, message=textwrap.shorten(message, MAX_MESSAGE, placeholder="…"))
+
+
+def _what_is_left(mended: Evidence, spot: Spot | None) -> Diagnosis | None:
+    has_words = (spot and spot.words) or _named(mended, Clues())
+    return _describe(mended, Clues(), spot) if has_words else None
 
 
 def _describe(e: Evidence, clues: Clues, spot: Spot | None) -> Diagnosis:
@@ -43,16 +43,16 @@ def _describe(e: Evidence, clues: Clues, spot: Spot | None) -> Diagnosis:
         message = symptoms.scope(e) + contract.exception_in_words(seen.example, clues.raised_at)
     if spot and spot.words and not named:
         name = spot.name or name
-        message += f" On {_place(e, spot)}, {spot.words}"
-        message += "" if message.endswith("?") else "."
-    elif spot and f"line {spot.lines[0]}" not in message:
+        stop = "" if spot.words.endswith("?") else "."
+        message += f" On {_place(e, spot)}, {spot.words}{stop}"
+    elif spot and f"line {spot.line}" not in message:
         message += f" Look at {_place(e, spot)}."
     return Diagnosis(name, message, seen.example)
 
 
 def _place(e: Evidence, spot: Spot) -> str:
     elsewhere = "" if spot.listing.name == e.exercise.name else f" of `{spot.listing.name}`"
-    return f"line {spot.lines[0]}{elsewhere}"
+    return f"line {spot.line}{elsewhere}"
 
 
 def _first(e: Evidence, rules: Iterable[Rule]) -> Diagnosis | None:
@@ -67,7 +67,7 @@ def _named(e: Evidence, clues: Clues) -> Diagnosis | None:
     if not e.focus:
         return _first(e, [*rules, contract.wrong_type])
     rules += [contract.cannot_run, lambda e: contract.reads_variable(e, clues.reads)]
-    rules += [symptoms.ignores_input, precision.rounds, *e.exercise.mistakes]
+    rules += [precision.rounds, *e.exercise.mistakes]
     rules += [lambda e: symptoms.ignores_argument(e, clues.unused), symptoms.misreads_argument]
-    rules += [symptoms.wrong_order, symptoms.does_one_row, precision.depends_on_storage]
+    rules += [precision.depends_on_storage]
     return _first(e, rules)

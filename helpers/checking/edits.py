@@ -3,7 +3,7 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
@@ -26,10 +26,10 @@ class Edit:
     twin: "Edit | None" = None  # another of the same pattern, which `changes` includes
 
 
-def edits(trace: Trace) -> Iterator[Edit]:
+def edits(trace: Trace, passed_over: Collection[Kind]) -> Iterator[Edit]:
     """The cheapest first, and then the same mistake made in two places."""
     found = [edit for node in trace.program.tree.body for edit in _within(node, trace)]
-    found.sort(key=_priority)
+    found = sorted((edit for edit in found if edit.kind not in passed_over), key=_priority)
     distinct: dict[str, Edit] = {}
     for edit in found:
         distinct.setdefault(repr(edit.changes), edit)
@@ -69,9 +69,8 @@ def _within(definition: ast.stmt, trace: Trace) -> Iterator[Edit]:
     parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
     parameters = [node.arg for node in nodes if isinstance(node, ast.arg)]
     bound = dict.fromkeys(parameters, -1)  # each variable, and the row that first binds it
-    held: dict[str, Any] = {}
-    if definition is trace.program.tree.body[0]:
-        held.update(zip(parameters, trace.case.args, strict=False))
+    is_main = definition is trace.program.tree.body[0]
+    held = dict(zip(parameters, trace.case.args, strict=False)) if is_main else {}
     names = [node for node in nodes if isinstance(node, ast.Name)]
     for name in names:
         if isinstance(name.ctx, ast.Store):
@@ -79,12 +78,7 @@ def _within(definition: ast.stmt, trace: Trace) -> Iterator[Edit]:
         elif trace.value(name) is not None:
             held.setdefault(name.id, trace.value(name))
     unused = bound.keys() - {name.id for name in names if isinstance(name.ctx, ast.Load)} - {"_"}
-    lengths: dict[int, str] = {}
-    for array in reversed(parameters):
-        shape = getattr(held.get(array), "shape", ())
-        lengths |= {size: f"{array}.shape[{axis}]" for axis, size in enumerate(shape)}
-    sizes = [*lengths.values(), *(name for name in parameters if is_integer(held.get(name)))]
-
+    sizes = _sizes({name: held.get(name) for name in parameters})
     for node in nodes[1:]:
         if isinstance(node, ast.stmt) and not hasattr(node, "body"):
             yield from _moves(node, parents[node], trace)
@@ -94,7 +88,18 @@ def _within(definition: ast.stmt, trace: Trace) -> Iterator[Edit]:
         # The counter of a comprehension is bound in the very row that uses it.
         counters = [name for name in bound if bound[name] == row and is_integer(held.get(name))]
         known = {name: held.get(name) for name in bound if bound[name] < row or name in counters}
-        yield from _replacing(Site(node, parents[node], trace.value, known, unused, sizes), trace)
+        site = Site(node, parents[node], trace.value, known, unused, sizes, trace.shapes_fit)
+        yield from _replacing(site, trace)
+
+
+def _sizes(arguments: dict[str, Any]) -> dict[str, int]:
+    """Each length among the arguments once, and each count, by an expression for it."""
+    lengths: dict[int, str] = {}
+    for name, value in arguments.items():
+        for axis, size in enumerate(getattr(value, "shape", ())):
+            lengths.setdefault(size, f"{name}.shape[{axis}]")
+    counts = {name: value for name, value in arguments.items() if is_integer(value)}
+    return {code: size for size, code in lengths.items()} | counts
 
 
 def _replacing(site: Site, trace: Trace) -> Iterator[Edit]:
@@ -107,11 +112,11 @@ def _replacing(site: Site, trace: Trace) -> Iterator[Edit]:
     is_header = old.lstrip().startswith(b"for ")
     counts: Counter[Kind] = Counter()
     for kind, new in rewrites(site):
-        if is_header and kind in NOT_IN_A_HEADER:
+        if new == piece or (is_header and kind in NOT_IN_A_HEADER):
             continue
         counts[kind] += 1
         # Most kinds fit so many places that they are tried twice only on the very same code.
-        is_rare = kind.cost == 1 or kind in (Kind.EXTRA_TERM, Kind.INTEGER_ARRAY)
+        is_rare = kind.cost == 1 or kind in (Kind.INTEGER_ARRAY, Kind.WRONG_ORDER)
         pattern = f"{kind.name} {type(site.node) if is_rare else piece} {counts[kind]}"
         changes = {row: before + frame.format(new) + after}
         yield Edit(kind, row, piece, changes, (start, end), pattern, within)
@@ -139,8 +144,6 @@ def _moves(node: ast.stmt, parent: Any, trace: Trace) -> Iterator[Edit]:
         yield Edit(Kind.NOT_RENEWED, row, piece, {header: renewed})
     if isinstance(parent, ast.For):
         header = parent.lineno - 1
-        hoisted = {
-            header: f"{rows[row][4:]}\n{rows[header]}",
-            row: rows[row].replace(piece, "pass"),
-        }
+        dedented_row, emptied_row = rows[row][4:], rows[row].replace(piece, "pass")
+        hoisted = {header: f"{dedented_row}\n{rows[header]}", row: emptied_row}
         yield Edit(Kind.RESET_IN_THE_LOOP, row, piece, hoisted)

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
-from .exercise import Array, Case, Exercise
+from .exercise import Array, Case, Exercise, Property, cases
 from .outcome import Outcome, broke, call, parts
 
 ROUGH = 1e-5  # a gap above this is a wrong value; from here to the tolerance, an inaccurate one
@@ -57,16 +57,14 @@ class Attempt:
     @property
     def fits(self) -> bool:
         """There are as many numbers as expected, in the expected shape."""
-        return self.outcome.shapes == self.case.expected.shapes and self.got.size == len(
-            self.expected
-        )
+        same_shapes = self.outcome.shapes == self.case.expected.shapes
+        return same_shapes and self.got.size == self.expected.size
 
     @property
     def mistyped(self) -> bool:
         fractional = self.case.exercise.integers and not set(self.outcome.kinds) <= set("iu")
-        return not self.outcome.error and (
-            fractional or self.outcome.form != self.case.expected.form
-        )
+        other_form = self.outcome.form != self.case.expected.form
+        return (fractional or other_form) and not self.outcome.error
 
     @property
     def impure(self) -> bool:
@@ -89,9 +87,18 @@ class Attempt:
 
 
 def close(got: Array, wanted: Array) -> bool:
-    return got.shape == wanted.shape and bool(
-        (abs(got - wanted) <= ROUGH * abs(wanted) + 1e-9).all()
-    )
+    allowed = ROUGH * abs(wanted) + 1e-9
+    return got.shape == wanted.shape and bool((abs(got - wanted) <= allowed).all())
+
+
+def faults(attempts: Sequence[Attempt]) -> list[int]:
+    """How much is wrong, from the most basic property to the finest."""
+    wrong: dict[str, set[int]] = {}
+    for attempt in attempts:
+        wrong.setdefault(attempt.case.title, set()).update(attempt.wrong_parts)
+    inaccurate = any(a.inaccurate for a in attempts)
+    mistyped, impure = any(a.mistyped for a in attempts), any(a.impure for a in attempts)
+    return [*map(len, wrong.values()), inaccurate, impure, mistyped]
 
 
 @dataclass(frozen=True)
@@ -105,7 +112,25 @@ class Diagnosis:
 class Evidence:
     exercise: Exercise
     attempts: list[Attempt]
-    leave_aside: Collection[int] = ()  # members of a tuple that another message will be about
+    # Members of a tuple that another message will be about.
+    leave_aside: Collection[int] = field(default=(), kw_only=True)
+
+    @classmethod
+    def of(cls, exercise: Exercise, outcomes: Sequence[Outcome]) -> "Evidence":
+        """On the public cases, which come first among the outcomes."""
+        return cls(exercise, list(map(Attempt, cases(exercise), outcomes)))
+
+    @cached_property
+    def faults(self) -> list[int]:
+        return faults(self.attempts)
+
+    @property
+    def likes(self) -> list["like"]:
+        return [rule for rule in self.exercise.mistakes if isinstance(rule, like)]
+
+    def beside_draft(self) -> list[tuple[Attempt, Attempt]]:
+        draft = self.exercise.draft
+        return [(a, modelled(draft, a.case)) for a in self.attempts if draft and not a.case.secret]
 
     @cached_property
     def ordinary(self) -> list[Attempt]:
@@ -128,6 +153,10 @@ class Evidence:
         wrong = {at for a in self.focus for at in a.wrong_parts}
         return sorted(wrong, key=lambda at: (at in self.leave_aside, at))
 
+    def fails(self, first: Property) -> bool:
+        """Whether this is the most basic property that fails."""
+        return any(a.case.title == first.title for a in self.focus)
+
     def part(self, at: int) -> str:
         """What a member of the result is called."""
         if self.exercise.parts:
@@ -138,7 +167,7 @@ class Evidence:
         return [a for a in self.attempts if a.case.title == attempt.case.title]
 
     def example(self, among: Sequence[Attempt] = ()) -> Attempt:
-        """The smallest failure, with sizes that all differ if there is such a one."""
+        """The smallest of the worst."""
         among = among or self.focus or self.attempts
         return min(among, key=lambda a: (not a.wrong, not a.inaccurate, a.faultless, a.case.bulk))
 
@@ -167,7 +196,7 @@ class like:
     message: str
     models: Model | Sequence[Model]
     where: Model | None = None  # compare only on the cases whose arguments pass this
-    hidden: bool = False  # the answer returns finite numbers where the model gives NaN
+    covered_up: bool = False  # the answer returns finite numbers where the model gives NaN
 
     @property
     def each_model(self) -> Sequence[Model]:
@@ -187,10 +216,10 @@ class like:
         got = answer.outcome
         if model.outcome.error:
             return got.error == model.outcome.error
-        if not broke(model.outcome) or not broke(got) and not self.hidden:
-            return distance(answer.case, got, model.outcome) < ROUGH
-        if self.hidden:
+        if broke(model.outcome) and self.covered_up:
             return not broke(got)
+        if not broke(model.outcome) or not broke(got):
+            return distance(answer.case, got, model.outcome) < ROUGH
         if not got.error:
             return got.shapes == model.outcome.shapes
         # Where NumPy gives NaN or inf, the math module raises.
@@ -205,10 +234,18 @@ class like:
         return any(theirs.startswith(ours) for ours, theirs in errors)
 
 
-def likes(table: dict[str, Any]) -> list[like]:
-    """A `like` for each entry of a table from "Name: message" to the models."""
-    entries = [(words.partition(": "), models) for words, models in table.items()]
-    return [like(name, message, models) for (name, _, message), models in entries]
+def likes(table: dict[str, Any], *wrappers: Callable[[Model], Model]) -> list[like]:
+    """A `like` for each entry of a table from "Name: message" to the models.
+
+    Where those are models of one step, each wrapper makes them into a whole answer.
+    """
+    rules = []
+    for words, models in table.items():
+        name, _, message = words.partition(": ")
+        steps = [models] if callable(models) else models
+        wrapped = [wrap(step) for step in steps for wrap in wrappers]
+        rules.append(like(name, message, wrapped or steps))
+    return rules
 
 
 @lru_cache(maxsize=20_000)

@@ -14,6 +14,8 @@ from .outcome import Outcome, call
 Array = NDArray[Any]
 Args = tuple[Any, ...]
 Draw = Callable[["np.random.Generator"], Args]
+EXTREME = 300  # a number whose exponential is near the ends of the floats
+LARGE = 150  # numbers in a case
 DRAWS = 3  # random cases per property and seed
 
 
@@ -98,6 +100,10 @@ class Case:
         return first if first.ndim == 2 else first.reshape(len(first), -1)
 
     @cached_property
+    def is_extreme(self) -> bool:
+        return abs(self.batch).max() > EXTREME
+
+    @cached_property
     def sizes(self) -> dict[str, int]:
         """The length of each axis that the exercise names."""
         sizes: dict[str, int] = {}
@@ -113,10 +119,14 @@ class Case:
         return all(len({*shape, 1}) == len(shape) + 1 for shape in shapes)
 
     @cached_property
+    def numbers(self) -> int:
+        return sum(array.size for array in self.arrays)
+
+    @property
     def bulk(self) -> tuple[bool, bool, int]:
         """The case with the least of it makes the best example."""
-        numbers = sum(array.size for array in self.arrays)
-        return numbers > 150, not self.sizes_differ, numbers
+        is_telling = self.sizes_differ or self.is_extreme
+        return self.numbers > LARGE, not is_telling, self.numbers
 
 
 @lru_cache(maxsize=256)

@@ -7,7 +7,7 @@ import numpy as np
 from .clues import Clues, investigate
 from .contract import remembers
 from .diagnosis import explain
-from .evidence import ROUGH, Attempt, Evidence, distance, modelled
+from .evidence import ROUGH, Attempt, Evidence, distance
 from .exercise import Exercise, cases
 from .outcome import broke, identical
 from .run import Run, Stop, run
@@ -34,7 +34,8 @@ def examine(exercise: Exercise, function: object, seconds: float) -> Verdict:
     verdict = score(exercise, result)
     if verdict or not verdict.properties:
         return verdict
-    return judge(exercise, result, clues=investigate(exercise, function, seconds))
+    clues = investigate(exercise, function, seconds, result.outcomes)
+    return judge(exercise, result, clues=clues)
 
 
 @np.errstate(all="ignore")
@@ -73,15 +74,14 @@ def judge(
     verdict, clues = score(exercise, run, seed), clues or Clues()
     if verdict or not verdict.properties:
         return verdict
-    evidence = Evidence(exercise, list(map(Attempt, cases(exercise), run.outcomes)))
+    evidence = Evidence.of(exercise, run.outcomes)
     if all(_properties(evidence, run).values()):
         return replace(verdict, message=OTHER_CASES, mistake="Fails on other cases")
-    if not clues.rewritten and not clues.earlier and _acts_as_draft(evidence):
+    if clues.is_draft and not clues.earlier:
         return replace(verdict, message=STILL_THE_DRAFT, mistake="Unchanged draft", properties={})
     if clues.earlier_run and (helper := _find_earlier(exercise, clues.earlier)):
-        theirs = judge(
-            helper, clues.earlier_run, clues=replace(clues, earlier="", earlier_run=None)
-        )
+        about_helper = replace(clues, earlier="", earlier_run=None)
+        theirs = judge(helper, clues.earlier_run, clues=about_helper)
         lead = f"The fault is in your own `{helper.name}`, which this function calls. "
         if theirs.status == Status.NOT_ATTEMPTED:
             message = lead + "It is not written yet: do that one first."
@@ -127,23 +127,9 @@ def _repeats(e: Evidence, run: Run) -> bool:
     return distance(first.case, run.again, first.outcome) <= ROUGH
 
 
-def _beside_draft(e: Evidence) -> list[tuple[Attempt, Attempt]]:
-    draft = e.exercise.draft
-    return [(a, modelled(draft, a.case)) for a in e.attempts if draft and not a.case.secret]
-
-
 def _no_better_than_draft(e: Evidence) -> bool:
-    to_mend = [answer for answer, draft in _beside_draft(e) if not draft.faultless]
+    to_mend = [answer for answer, draft in e.beside_draft() if not draft.faultless]
     return bool(to_mend) and not any(answer.faultless for answer in to_mend)
-
-
-def _acts_as_draft(e: Evidence) -> bool:
-    def same(answer: Attempt, draft: Attempt) -> bool:
-        ours, theirs = draft.outcome, answer.outcome
-        alike = identical(theirs, ours) or distance(answer.case, theirs, ours) < 1e-9
-        return (alike or (broke(theirs) and broke(ours))) and theirs.changed == ours.changed
-
-    return bool(e.exercise.draft) and all(same(*pair) for pair in _beside_draft(e))
 
 
 def _find_earlier(exercise: Exercise, name: str) -> Exercise | None:

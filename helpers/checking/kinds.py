@@ -53,5 +53,8 @@ MAKESHIFT = {Kind.WRONG_VARIABLE, Kind.WRONG_OPERATOR, Kind.EXTRA_STEP, Kind.STE
 MAKESHIFT |= {Kind.MISSING_STEP, Kind.MISSING_TERM}
 # In a `for` line, these would only make up for a fault in the loop's body.
 NOT_IN_A_HEADER = MAKESHIFT | {Kind.NO_SHIFT}
+# These change ordinary results, so they cannot mend an answer that only overflows or truncates.
+GROSS = {Kind.MISSING_AXIS, Kind.TRANSPOSED, Kind.WRONG_ORDER, Kind.WRONG_SIGN, Kind.WRONG_OPERATOR}
+GROSS |= {Kind.MISSING_STEP, Kind.MISSING_TERM, Kind.MISSING_FACTOR}
 # These, like the cheapest, leave the rest of the student's method as it was.
 PLAIN = {Kind.WRONG_SIGN, Kind.MISSING_FACTOR, Kind.EXTRA_TERM}

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy import array, generic, may_share_memory, ndarray
 
+Function = Callable[..., Any]
 LIBRARIES = {"helpers", "numpy", "scipy", "sklearn", "IPython", "ipykernel", "pyodide_kernel"}
 LIBRARIES |= sys.stdlib_module_names - {"__main__"}
 MAX_VALUES = 5_000  # far more than any exercise returns; of a larger result only the shape is kept
@@ -73,9 +74,7 @@ def disturbed(value: Any) -> ndarray:
     return 0.75 * numbers + 0.25 * np.roll(numbers, 1, axis=-1 if numbers.ndim else None)
 
 
-def call(
-    function: Callable[..., Any], args: tuple[Any, ...], earlier: list[Any] | None = None
-) -> Outcome:
+def call(function: Function, args: tuple[Any, ...], earlier: list[Any] | None = None) -> Outcome:
     """Call `function` on copies of `args`. Array results are added to the `earlier` ones."""
     given = _copied(args)
     outcome = Outcome()

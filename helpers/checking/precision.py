@@ -12,9 +12,8 @@ def rounds(e: Evidence) -> Diagnosis | None:
     got = np.concatenate([a.got for a in e.ordinary])
     expected = np.concatenate([a.expected for a in e.ordinary])
     for decimals in range(1, 14):
-        if np.array_equal(got.round(decimals), got) and np.allclose(
-            got, expected, 0, 0.1**decimals
-        ):
+        is_rounded = np.array_equal(got.round(decimals), got)
+        if is_rounded and np.allclose(got, expected, rtol=0, atol=0.1**decimals):
             message = f"Your result is rounded to {decimals} decimals. Round only what you print."
             return e.found("Rounds the result", message, e.ordinary)
     if np.array_equal(got.astype("f"), got) and np.allclose(got, expected, 0.01, 0.01):
@@ -47,7 +46,7 @@ def depends_on_storage(e: Evidence) -> Diagnosis | None:
 def overflows(e: Evidence) -> Diagnosis | None:
     failures = [a for a in e.focus if a.wrong]
     broken = [a for a in failures if broke(a.outcome) and not a.outcome.error]
-    if not broken or not all(abs(a.batch).max() > 300 for a in failures):
+    if not broken or not all(a.case.is_extreme for a in failures):
         return None
     message = (
         "Your function is right for moderate numbers, but very large or very negative ones give "
@@ -65,9 +64,4 @@ def slightly_off(e: Evidence) -> Diagnosis | None:
             "epsilon, a step in float32 or a numerical estimate."
         )
         return e.found("Loses precision", message, e.ordinary)
-    if e.focus != e.ordinary and all(
-        a.fits and np.allclose(a.got, a.expected, 0, 1e-7) for a in e.focus
-    ):
-        message = "Large values are right, but tiny ones lose their digits or become 0."
-        return e.found("Loses tiny values", message) if any(a.wrong for a in e.focus) else None
     return None

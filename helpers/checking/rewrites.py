@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from .exercise import EXTREME
 from .kinds import Kind
 from .source import text
 from .trace import operands
@@ -26,9 +27,7 @@ FUNCTIONS = {"log2": "log", "log10": "log", "log1p": "log", "log": "exp", "exp":
 FUNCTIONS |= {"maximum": "minimum", "minimum": "maximum", "max": "maximum", "min": "minimum"}
 FUNCTIONS |= {"ones": "zeros", "empty": "zeros", "round": "floor", "ceil": "floor"}
 FUNCTIONS |= {"dot": "multiply", "multiply": "dot", "argsort": "sort", "sort": "argsort"}
-STEPS = ["_np.exp({})", "_np.log({})", "abs({})"]
-LAST_STEPS = ["_np.maximum({}, 0)", "_np.sqrt({})", "{}.sum()", "{}.mean()", "{}.sum(0)"]
-LAST_STEPS += ["{}.sum(-1)", "{0} / {0}.sum(-1, keepdims=True)", "{}[..., ::-1]"]
+SUMMARIES = ["{}.sum()", "{}.mean()", "{}.sum(0)", "{}.sum(-1)"]
 
 
 @dataclass
@@ -40,12 +39,15 @@ class Site:
     value_of: Callable[[ast.AST], Any]  # None for what has not run
     variables: dict[str, Any]
     unused: set[str]
-    sizes: list[str]  # an expression for each length that the arguments have
+    sizes: dict[str, int]  # an expression for each length that the arguments have
+    shapes_fit: bool  # the result has the right shape, so few edits that change one can help
 
     def __post_init__(self) -> None:
         self.value, self.code = self.value_of(self.node), f"({text(self.node)})"
+        self.shape = _shape(self.value)
         self.is_stored = isinstance(self.parent, ast.Assign | ast.AugAssign | ast.Return)
         self.is_result = self.is_stored or isinstance(self.parent, ast.Tuple)
+        self.operator = SYMBOLS.get(type(getattr(self.parent, "op", None)))  # the one around it
 
     def is_tiny(self, node: ast.AST) -> bool:
         return isinstance(self.value_of(node), float) and 0 < abs(self.value_of(node)) < 1e-3
@@ -107,37 +109,55 @@ def rewrites(site: Site) -> Rewrites:
             yield Kind.TRANSPOSED, text(node.value)
         case ast.Attribute(attr="inf"):
             yield Kind.WRONG_SIGN, f"-{site.code}"
+        case ast.Attribute(attr="float32" | "float16"):
+            yield Kind.EPSILON_OR_CLIP, "float"
         case ast.Subscript() if _shape(site.value_of(node.value)):
             whole, index = text(node.value), text(operands(node)[-1])
             yield Kind.EXTRA_AXIS if index == "None" else Kind.WRONG_INDEX, whole
             for new in (f"_np.arange(len({whole})), {index}", f":, {index}", index):
                 yield Kind.WRONG_INDEX, f"{whole}[{new}]"
         case ast.Constant(value=int() | float() as number) if not isinstance(number, bool):
-            others = {number + 1, number - 1, -number, 0, 1} if abs(number) < 99 else {"_np.inf"}
-            yield from _each(Kind.WRONG_NUMBER, *sorted(map(str, others - {number})))
-            if called(site.parent) in ("clip", "maximum", "minimum"):
-                yield from _each(Kind.WRONG_NUMBER, "_np.inf", "1e-300")
-        case ast.Name() if (shape := _shape(site.value)) is not None:
-            for name, held in site.variables.items():
-                alike = _shape(held) is not None and bool(_shape(held)) == bool(shape)
-                if (alike or held is None) and name != node.id:
-                    yield Kind.WRONG_VARIABLE, name
-                if shape and is_integer(held) and called(site.parent):
-                    yield Kind.MISSING_INDEX, f"{node.id}[{name}]"
-                if shape and getattr(held, "dtype", None) == "bool" and called(site.parent):
-                    selections = f"{node.id}[{name}]", f"{node.id}[~{name}]"
-                    yield from _each(Kind.MISSING_INDEX, *selections)
-    if is_integer(site.value) and text(node) not in ("0", "1", "-1"):
-        yield from _each(Kind.WRONG_SIZE, *site.sizes)
-        if isinstance(site.parent, ast.Call | ast.Slice):
-            yield from _each(Kind.WRONG_NUMBER, f"{site.code} + 1", f"{site.code} - 1")
-        flat = [name for name, held in site.variables.items() if len(_shape(held) or ()) == 1]
-        yield from _each(Kind.POSITION_FOR_VALUE, *(f"{name}[{site.code}]" for name in flat))
+            yield from _each(Kind.WRONG_NUMBER, *_other_numbers(number, site.parent))
+        case ast.Name() if site.shape is not None:
+            yield from _variable(site)
+    if is_integer(site.value) and site.code not in ("(0)", "(1)", "(-1)"):
+        yield from _count(site)
     if isinstance(site.value, list) and site.is_stored:
         yield Kind.WRONG_TYPE, f"_np.array({site.code})"
     is_computed = not isinstance(node, ast.Constant)
     if is_computed and isinstance(site.value, np.ndarray | np.floating | float):
-        yield from _additions(site)
+        for additions in (_reshaped, _made_safe, _one_step_more, _one_term_more):
+            yield from additions(site)
+
+
+def _other_numbers(number: float, parent: ast.AST) -> list[str]:
+    if getattr(parent, "arg", "") == "axis" or text(parent).endswith(f".shape[{number}]"):
+        return []  # the call or the size as a whole is rewritten
+    others = {number + 1, number - 1, -number, 0, 1} if abs(number) < 99 else {"_np.inf"}
+    bounds = ["_np.inf", "1e-300"] if called(parent) in ("clip", "maximum", "minimum") else []
+    return [*sorted(map(str, others - {number})), *bounds, "-_np.inf"]
+
+
+def _variable(site: Site) -> Rewrites:
+    is_array_argument = site.shape and called(site.parent)
+    for name, held in site.variables.items():
+        may_fit = _shape(held) == site.shape or (_shape(held) and not site.shapes_fit)
+        if may_fit or name in site.unused:
+            yield Kind.WRONG_VARIABLE, name
+        if is_array_argument and is_integer(held):
+            yield Kind.MISSING_INDEX, f"{site.code}[{name}]"
+        if is_array_argument and getattr(held, "dtype", None) == "bool":
+            yield from _each(Kind.MISSING_INDEX, f"{site.code}[{name}]", f"{site.code}[~{name}]")
+
+
+def _count(site: Site) -> Rewrites:
+    others = [code for code, size in site.sizes.items() if size != site.value]
+    yield from _each(Kind.WRONG_SIZE, *others)
+    if isinstance(site.parent, ast.Call | ast.Slice):
+        yield from _each(Kind.WRONG_NUMBER, f"{site.code} + 1", f"{site.code} - 1")
+    if site.is_stored or called(site.parent) == "float":
+        flat = [name for name, held in site.variables.items() if len(_shape(held) or ()) == 1]
+        yield from _each(Kind.POSITION_FOR_VALUE, *(f"{name}[{site.code}]" for name in flat))
 
 
 def _arithmetic(site: Site, symbol: str) -> Rewrites:
@@ -147,15 +167,19 @@ def _arithmetic(site: Site, symbol: str) -> Rewrites:
     for kept, dropped in [] if is_shift else [(left, node.right), (right, node.left)]:
         is_epsilon = symbol in "+-" and site.is_tiny(dropped)
         yield Kind.EPSILON_OR_CLIP if is_epsilon else Kind.EXTRA_TERM, kept
+    of_arrays = _shape(site.value_of(node.left)) and _shape(site.value_of(node.right))
     for other in OPERATORS[symbol].split():
-        yield Kind.WRONG_OPERATOR, f"{left} {other} {right}"
+        if of_arrays or other != "@":
+            yield Kind.WRONG_OPERATOR, f"{left} {other} {right}"
     if symbol == "//":
         yield Kind.ROUNDED_DIVISOR, f"_np.floor({left} / {right})"
     if symbol in ("-", "/", "@"):
         yield Kind.WRONG_ORDER, f"{right} {symbol} {left}"
-    if symbol == "*" and _shape(site.value_of(node.left)):
-        products = f"{left}.T @ {right}", f"{left} @ {right}.T", f"{left} ** {right}"
-        yield from _each(Kind.WRONG_OPERATOR, *products)
+    if symbol == "*" and _shape(site.value_of(node.left)) and not of_arrays:
+        yield Kind.WRONG_OPERATOR, f"{left} ** {right}"
+    if symbol == "*" and of_arrays and not site.shapes_fit:
+        yield from _each(Kind.WRONG_OPERATOR, f"{left}.T @ {right}", f"{left} @ {right}.T")
+    if symbol == "*" and of_arrays:
         yield from _each(Kind.VALUE_FOR_MASK, f"{left} * ({right} > 0)", f"({left} > 0) * {right}")
     if isinstance(node.left, ast.BinOp) and (inner := SYMBOLS.get(type(node.left.op))):
         first, second = text(node.left.left), text(node.left.right)
@@ -176,6 +200,8 @@ def _call(site: Site) -> Rewrites:
             yield Kind.EPSILON_OR_CLIP if is_guard else Kind.EXTRA_STEP, text(kept)
     for swapped in _swaps(node.args):
         yield Kind.WRONG_ORDER, f"{text(node.func)}({', '.join([swapped, *keywords])})"
+    if name in ("zeros", "zeros_like") and np.asarray(site.value).dtype == float:
+        yield Kind.WRONG_NUMBER, f"{site.code} - _np.inf"
     if name in FUNCTIONS:
         arguments = ", ".join([*map(text, given), *keywords])
         yield Kind.WRONG_FUNCTION, f"_np.{FUNCTIONS[name]}({arguments})"
@@ -202,40 +228,60 @@ def _reductions(node: ast.Call, given: list[ast.expr], ndim: int) -> Rewrites:
             yield Kind.WRONG_AXIS, call(name, other, keep)
 
 
-def _additions(site: Site) -> Rewrites:
-    """The expression, with something more done to it."""
-    value, code, parent, shape = site.value, site.code, site.parent, np.shape(site.value)
-    is_argument, is_formula = bool(called(parent)), not isinstance(site.node, ast.Name)
-    if len(shape) == 1 or len(shape) > 2:
+def _reshaped(site: Site) -> Rewrites:
+    shape, code = np.shape(site.value), site.code
+    if len(shape) not in (0, 2) and (site.operator or not site.shapes_fit):
         yield Kind.MISSING_AXIS, f"{code}[..., None]"
-    if len(shape) > 1 and 1 in shape:
+    if len(shape) > 1 and 1 in shape and not site.shapes_fit:
         yield Kind.EXTRA_AXIS, f"{code}.squeeze({shape.index(1)})"
-    if len(shape) > 1:
+    if len(shape) > 1 and (shape[-1] == shape[-2] or not site.shapes_fit):
         yield Kind.TRANSPOSED, f"{code}.swapaxes(-1, -2)"
-    if shape and site.is_stored:
-        yield Kind.NEEDS_A_COPY, f"{code}.copy('K')"
-    if shape and site.is_stored and value.dtype.kind in "iu":
-        yield Kind.INTEGER_ARRAY, f"{code}.astype(float)"
-    if shape and (site.is_stored or is_argument) and (abs(value) > 300).any():
-        yield Kind.NO_SHIFT, f"{code} - {code}.max(-1, keepdims=True)"
-    if not shape and isinstance(parent, ast.Return):
+    if not shape and isinstance(site.parent, ast.Return):
         yield Kind.WRONG_TYPE, f"float({code})"
-    is_divisor = isinstance(getattr(parent, "op", None), ast.Div)
-    if (is_divisor and site.node is operands(parent)[1]) or called(parent) == "log":
+
+
+def _made_safe(site: Site) -> Rewrites:
+    value, code = site.value, site.code
+    if site.shape and site.is_stored and not isinstance(site.node, ast.BinOp):
+        yield Kind.NEEDS_A_COPY, f"{code}.copy('K')"
+    if site.shape and site.is_stored and value.dtype.kind in "iu":
+        yield Kind.INTEGER_ARRAY, f"{code}.astype(float)"
+    if site.shape and (site.is_stored or called(site.parent)) and (abs(value) > EXTREME).any():
+        yield Kind.NO_SHIFT, f"{code} - {code}.max(-1, keepdims=True)"
+    is_divisor = site.operator == "/" and site.node is operands(site.parent)[-1]
+    may_be_zero = not site.shape or not value.all()  # a loop's last number says little
+    if may_be_zero and (is_divisor or called(site.parent) == "log"):
         yield Kind.UNHANDLED_ZERO, f"_np.where({code} == 0, 1, {code})"
+
+
+def _one_step_more(site: Site) -> Rewrites:
+    has_negatives, steps = np.any(site.value < 0), []
     if site.is_result:
-        yield Kind.WRONG_SIGN, f"-{code}"
-        yield from _each(Kind.MISSING_STEP, *(step.format(code) for step in LAST_STEPS))
-    if site.is_result or isinstance(getattr(parent, "op", None), ast.Add | ast.Sub):
+        yield Kind.WRONG_SIGN, f"-{site.code}"
+        steps += ["_np.maximum({}, 0)" if has_negatives else "_np.sqrt({})"]
+        steps += [] if site.shapes_fit else SUMMARIES
+    if site.is_result and site.shape and not has_negatives:
+        steps += ["{0} / {0}.sum(-1, keepdims=True)", "{}[..., ::-1]"]
+    if site.is_result or called(site.parent) or called(site.node):
+        steps += ["_np.exp({})", "abs({})" if has_negatives else "_np.log({})"]
+    yield from _each(Kind.MISSING_STEP, *(step.format(site.code) for step in steps))
+
+
+def _one_term_more(site: Site) -> Rewrites:
+    code, shape = site.code, np.shape(site.value)
+    if site.is_result or site.operator in ("+", "-"):
         # One division too many can be undone anywhere, but it is at fault only where it is made.
         symbols = "/*" if any(word in code for word in ("/", "mean", "average")) else "/"
-        for symbol, size in product(symbols, [*site.sizes, "2"] if " / " in code else site.sizes):
-            yield Kind.MISSING_FACTOR, f"{code} {symbol} {size}"
-    if site.is_result or is_formula or is_argument:
-        yield from _each(Kind.MISSING_STEP, *(step.format(code) for step in STEPS))
+        factors = [*site.sizes, "2"] if " / " in code else site.sizes
+        for symbol, factor in product(symbols, factors):
+            yield Kind.MISSING_FACTOR, f"{code} {symbol} {factor}"
+    is_formula = len(shape) > 1 and not isinstance(site.node, ast.Name)
     for name, held in site.variables.items():
-        if name in site.unused or (site.is_result and _shape(held) == shape):
-            terms = f"+ {name}", f"- {name}", f"* {name}", f"/ {name}", f"** {name}"
-            yield from _each(Kind.MISSING_TERM, *(f"{code} {term}" for term in terms))
-        if is_formula and len(shape) > 1 and _shape(held) in (shape, shape[-1:]):
-            yield from _each(Kind.MISSING_TERM, f"{code} + {name}", f"{code} * ({name} > 0)")
+        lines_up = _shape(held) in (shape, shape[-1:], (), None)
+        if name in site.unused and lines_up:
+            joins = ["+", "*", "/", "-" if _shape(held) else "**"]
+            yield from _each(Kind.MISSING_TERM, *(f"{code} {join} {name}" for join in joins))
+        elif is_formula and _shape(held) == shape[-1:]:
+            yield Kind.MISSING_TERM, f"{code} + {name}"
+        elif is_formula and _shape(held) == shape:
+            yield Kind.MISSING_TERM, f"{code} * ({name} > 0)"

@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -11,10 +11,8 @@ from typing import Any
 from numpy import errstate
 
 from .exercise import Args, Exercise
-from .outcome import MAX_TEXT, Outcome, call, identical
+from .outcome import MAX_TEXT, Function, Outcome, call, identical
 from .watch import OutOfTime, Watch
-
-Function = Callable[..., Any]
 
 
 class Stop(StrEnum):

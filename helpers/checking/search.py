@@ -5,40 +5,28 @@ Effort is counted in steps, not in seconds, so that the same answer always gets 
 
 import ast
 import math
-import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from types import FrameType
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from .edits import Edit, edits
-from .evidence import Attempt, Evidence, like, modelled
-from .exercise import Case, Exercise, cases
-from .kinds import MAKESHIFT, Kind
+from .evidence import Attempt, Evidence, faults, modelled
+from .exercise import Case
+from .kinds import GROSS, MAKESHIFT, Kind
 from .outcome import broke, call, identical
 from .source import Program
 from .trace import Trace
-from .watch import OutOfTime, Watch
+from .watch import Leash, OutOfTime
 
-EFFORT = 220_000  # steps in all, where compiling and comparing count too
-CHARACTERS_PER_STEP, STEPS_PER_CASE = 3, 50
-MAX_STEPS = 30_000  # for one program on all cases: more is taken for an endless loop
-MAX_BYTES = 200_000  # of one variable
-BEAM = 8  # first edits that get a second
-
-
-def faults(attempts: Sequence[Attempt]) -> list[int]:
-    """How much is wrong, from the most basic property to the finest."""
-    wrong: dict[str, set[int]] = {}
-    for attempt in attempts:
-        wrong.setdefault(attempt.case.title, set()).update(attempt.wrong_parts)
-    inaccurate = any(a.inaccurate for a in attempts)
-    mistyped, impure = any(a.mistyped for a in attempts), any(a.impure for a in attempts)
-    return [*map(len, wrong.values()), inaccurate, impure, mistyped]
+EFFORT = 70_000  # steps in all, where compiling and comparing count too
+FOR_A_SECOND = 20_000  # of those are kept for a second mistake
+CHARACTERS_PER_STEP, STEPS_PER_CASE = 5, 30
+STEPS_FOR_ONE, STEPS_FOR_ALL = 3_000, 30_000  # on one case and on all: more is an endless loop
+FOLLOWED_UP = 2  # first edits that get a second
 
 
 def _improves(old: list[int], new: list[int]) -> bool:
@@ -48,50 +36,34 @@ def _improves(old: list[int], new: list[int]) -> bool:
     return harmless and new[:level] < old[:level]
 
 
-class Leash(Watch):
-    """Edited code may loop for ever, or double an array on every turn."""
-
-    steps = 0  # lines and calls so far
-    step_limit = size_limit = math.inf
-
-    def on_line(self, frame: FrameType, event: str, _: object) -> Any:
-        sizes = map(sys.getsizeof, frame.f_locals.values()) if event == "line" else ()
-        self.steps += 1
-        if self.steps > self.step_limit or max(sizes, default=0) > self.size_limit:
-            raise OutOfTime(self)
-        return super().on_line(frame, event, _)
-
-    def allow(self, share: float) -> "Leash":
-        self.step_limit, self.size_limit = self.steps + share * MAX_STEPS, share * MAX_BYTES
-        return self
-
-
 @dataclass
-class State:
+class State(Evidence):
     """A program, and how it does on all the public cases."""
 
     program: Program
-    evidence: Evidence
     leash: Leash
 
     @cached_property
-    def faults(self) -> list[int]:
-        return faults(self.evidence.attempts)
-
-    @cached_property
     def probe(self) -> Attempt:
-        changing = [a for a in self.evidence.attempts if a.outcome.changed]
-        return self.evidence.example(changing if self.evidence.ordinary_holds else ())
+        changing = [a for a in self.attempts if a.outcome.changed]
+        return self.example(changing if self.ordinary_holds else ())
 
     @cached_property
     def is_known(self) -> bool:
         """It acts as one of the catalogue's wrong functions."""
-        rules = [rule for rule in self.evidence.exercise.mistakes if isinstance(rule, like)]
-        return bool(self.evidence.focus) and any(rule(self.evidence) for rule in rules)
+        return bool(self.focus) and any(rule(self) for rule in self.likes)
+
+    @property
+    def is_numerical(self) -> bool:
+        """The method is right, and only precision, overflow or storage spoils it."""
+        probe = self.probe
+        is_unusual = probe.batch.dtype.kind == "i" or probe.case.is_extreme
+        is_spoiled = is_unusual or broke(probe.outcome) or not probe.wrong
+        return self.ordinary_holds and probe.fits and is_spoiled
 
     @cached_property
     def trace(self) -> Trace:
-        return Trace(self.program, self.probe.case, self.leash.allow(10))
+        return Trace(self.program, self.probe.case, self.leash.allow(STEPS_FOR_ALL))
 
 
 @dataclass
@@ -101,122 +73,143 @@ class Repair:
     after: State
     explains: bool = True  # not if it only gets past an exception, or helps another edit along
 
+    def left_to_do(self) -> tuple[list[int], int]:
+        return self.after.faults, sum(a.wrong for a in self.after.attempts)
+
+    def only_hides(self) -> bool:
+        """It works on some inputs, perhaps by keeping them from a known mistake further down."""
+        line = self.before.program.origins[self.edit.row].statement
+        is_last_step = isinstance(line, ast.Return) and not isinstance(line.value, ast.Name)
+        is_partial = self.edit.kind in MAKESHIFT and any(self.after.faults)
+        return is_partial and not is_last_step and self.before.is_known
+
+
+class Trial(NamedTuple):
+    edit: Edit
+    attempt: Attempt  # on the probe
+
 
 class Search:
-    def __init__(self, exercise: Exercise, leash: Leash) -> None:
-        self.exercise, self.leash, self.effort = exercise, leash, 0
-        self.tried: list[tuple[Edit, Attempt]] = []  # by the latest `_one_edit`, on its probe
+    def __init__(self, start: State) -> None:
+        self.start, self.leash, self.effort = start, start.leash, 0
+        self.trials: list[Trial] = []  # of the latest `_one_edit`
 
-    def _attempts(self, program: Program, among: Sequence[Case]) -> list[Attempt]:
-        """None at all if the program cannot be defined, or does not end."""
-        start, found = self.leash.steps, []
-        with suppress(Exception, OutOfTime):
-            function = self.leash.allow(1 if len(among) > 1 else 0.1).over(program.define())
-            found = [Attempt(case, call(function, case.args, [])) for case in among]
-        compiling = sum(map(len, program.rows)) // CHARACTERS_PER_STEP
-        self.effort += self.leash.steps - start + compiling + STEPS_PER_CASE * len(among)
-        return found
-
-    def state(self, program: Program) -> State | None:
-        attempts = self._attempts(program, cases(self.exercise))
-        return State(program, Evidence(self.exercise, attempts), self.leash) if attempts else None
-
-    def repairs(self, state: State) -> list[Repair]:
+    def repairs(self) -> list[Repair]:
         """One or two, which put at least the most basic fault right."""
-        if not (first := self._one_edit(state)):
-            return self._guard(state) or (self._two_edits(state) if state.evidence.focus else [])
+        probe = self.start.probe
+        unedited = self._attempts(self.start.program, [probe.case])
+        if faults(unedited) != faults([probe]):
+            return []  # the fault is not in the text: it may be state between calls
+        first = self._one_edit(self.start)
+        if not first:
+            return self._guard() or self._two_edits()
         second = self._one_edit(first.after) if any(first.after.faults) else None
         return [first, second] if second else [first]
 
+    def _attempts(self, program: Program, among: Sequence[Case]) -> list[Attempt]:
+        """None at all if the program cannot be defined or does not end, or the effort is spent."""
+        if self.effort > EFFORT:
+            return []
+        before, found = self.leash.steps, []
+        self.leash.allow(STEPS_FOR_ALL if len(among) > 1 else STEPS_FOR_ONE)
+        with suppress(Exception, OutOfTime):
+            function = self.leash.over(program.define())
+            found = [Attempt(case, call(function, case.args, [])) for case in among]
+        compiling = sum(map(len, program.rows)) // CHARACTERS_PER_STEP
+        self.effort += self.leash.steps - before + compiling + STEPS_PER_CASE * len(among)
+        return found
+
+    def _after(self, state: State, edit: Edit) -> State | None:
+        program = state.program.edited(edit.changes)
+        attempts = self._attempts(program, [a.case for a in state.attempts])
+        return replace(state, attempts=attempts, program=program) if attempts else None
+
     def _one_edit(self, state: State, last_cost: float = math.inf) -> Repair | None:
         """The cheapest edit that mends all, or else the one that mends most."""
-        probe = state.probe
+        probe, on_probe = state.probe, faults([state.probe])
         helpful: list[Repair] = []
-        self.tried = []
-        for edit in edits(state.trace):
-            if self.effort > EFFORT or edit.kind.cost > last_cost or (helpful and edit.twin):
+        self.trials = []
+        for edit in edits(state.trace, passed_over=GROSS if state.is_numerical else ()):
+            if self.effort > EFFORT or edit.kind.cost > last_cost:
                 break
-            program = state.program.edited(edit.changes)
-            if not (result := self._attempts(program, [probe.case])):
+            if helpful and (edit.twin or self.effort > EFFORT - FOR_A_SECOND):
+                break
+            tried = self._attempts(state.program.edited(edit.changes), [probe.case])
+            self.trials += [Trial(edit, attempt) for attempt in tried]
+            if not tried or not _improves(on_probe, faults(tried)):
                 continue
-            self.tried.append((edit, result[0]))
-            after = self.state(program) if _improves(faults([probe]), faults(result)) else None
-            if after and _improves(state.faults, after.faults):
-                if _only_hides(edit, state, after):
-                    continue
-                sound = after.evidence.ordinary_holds
-                helpful.append(Repair(edit, state, after, sound or not probe.outcome.error))
-                if not any(after.faults):
-                    break
-                last_cost = min(last_cost, edit.kind.cost + 1) if sound else last_cost
-        return min(helpful, key=_left_to_do, default=None)
+            after = self._after(state, edit)
+            if not after or not _improves(state.faults, after.faults):
+                continue
+            repair = Repair(edit, state, after, after.ordinary_holds or not probe.outcome.error)
+            if repair.only_hides():
+                continue
+            if not any(after.faults):
+                return repair
+            helpful.append(repair)
+            if after.ordinary_holds:
+                last_cost = min(last_cost, edit.kind.cost + 1)
+            elif any(faults(tried)):
+                on_probe = faults(tried)  # only a better one is worth running on all cases
+        return min(helpful, key=Repair.left_to_do, default=None)
 
-    def _guard(self, state: State) -> list[Repair]:
+    def _guard(self) -> list[Repair]:
         """An epsilon or a clip that decides a wrong result, even if it only hides a worse one."""
-        for edit, attempt in self.tried if state.evidence.ordinary_holds else []:
-            decides = not identical(attempt.outcome, state.probe.outcome)
-            if edit.kind is Kind.EPSILON_OR_CLIP and decides:
-                after = self.state(state.program.edited(edit.changes))
-                if after and after.evidence.ordinary_holds:
-                    return [Repair(edit, state, after)]
+        start = self.start
+        for edit, attempt in self.trials if start.ordinary_holds else []:
+            is_guard = edit.kind is Kind.EPSILON_OR_CLIP
+            if is_guard and not identical(attempt.outcome, start.probe.outcome):
+                after = self._after(start, edit)
+                if after and after.ordinary_holds:
+                    return [Repair(edit, start, after)]
         return []
 
-    def _two_edits(self, state: State) -> list[Repair]:
-        """Follow up the edits that lead to a known mistake, or come closest."""
-        case = state.probe.case
-        if state.is_known:
+    def _two_edits(self) -> list[Repair]:
+        start = self.start
+        if not start.focus or start.is_known:
             return []  # it is one mistake, and two lines that make up for it would mislead
-        rules = [rule for rule in self.exercise.mistakes if isinstance(rule, like)]
-        models = [modelled(model, case) for rule in rules for model in rule.each_model]
-        known = {_fingerprint(a) for a in models if not broke(a.outcome)}
-        distinct: dict[str, tuple[Edit, Attempt]] = {}
-        for edit, attempt in self.tried:
-            if edit.kind.cost <= 4 and not edit.twin:
-                distinct.setdefault(_fingerprint(attempt), (edit, attempt))
-        distinct.pop(_fingerprint(state.probe), None)
-
-        def promise(key: str) -> tuple[bool, bool, float]:
-            edit, attempt = distinct[key]
-            return key not in known or edit.kind in MAKESHIFT, *_remoteness(attempt)
-
-        for key in sorted(distinct, key=promise)[:BEAM]:
-            edit, _ = distinct[key]
-            between = self.state(state.program.edited(edit.changes))
-            if not between or not between.evidence.focus or self.effort > EFFORT:
+        for edit in self._most_promising()[:FOLLOWED_UP]:
+            between = self._after(start, edit)
+            second = between and between.focus and self._one_edit(between, last_cost=3)
+            if not second or not _improves(start.faults, second.after.faults):
                 continue
-            second = self._one_edit(between, last_cost=3)
-            if second and _improves(state.faults, second.after.faults):
-                kinds = {edit.kind, second.edit.kind}
-                if kinds <= MAKESHIFT and edit.row != second.edit.row:
-                    continue  # together they are another method, and point at no fault
-                plain = not kinds & MAKESHIFT
-                return [Repair(edit, state, between, plain), replace(second, explains=plain)]
+            kinds = {edit.kind, second.edit.kind}
+            if kinds <= MAKESHIFT and edit.row != second.edit.row:
+                continue  # together they are another method, and point at no fault
+            plain = not kinds & MAKESHIFT
+            return [Repair(edit, start, second.before, plain), replace(second, explains=plain)]
         return []
 
+    def _most_promising(self) -> list[Edit]:
+        """First the edits that lead to a known mistake, and then those that come closest."""
+        probe = self.start.probe
+        models = [modelled(one, probe.case) for rule in self.start.likes for one in rule.each_model]
+        known = {_fingerprint(a) for a in models if not broke(a.outcome)}
+        distinct: dict[str, Trial] = {}
+        for trial in self.trials:
+            if trial.edit.kind is not Kind.MISSING_TERM and not trial.edit.twin:
+                distinct.setdefault(_fingerprint(trial.attempt), trial)
+        distinct.pop(_fingerprint(probe), None)
 
-def _only_hides(edit: Edit, before: State, after: State) -> bool:
-    """It works on some inputs, perhaps by keeping them from a known mistake further down."""
-    statement = before.program.origins[edit.row].statement
-    is_last_step = isinstance(statement, ast.Return) and not isinstance(statement.value, ast.Name)
-    return edit.kind in MAKESHIFT and not is_last_step and any(after.faults) and before.is_known
+        def rank(key: str) -> tuple[bool, bool, float]:
+            edit, attempt = distinct[key]
+            is_guess = key not in known or edit.kind in MAKESHIFT
+            return is_guess, bool(attempt.outcome.error), _remoteness(attempt)
 
-
-def _left_to_do(repair: Repair) -> tuple[list[int], int]:
-    return repair.after.faults, sum(a.wrong for a in repair.after.evidence.attempts)
+        return [distinct[key].edit for key in sorted(distinct, key=rank)]
 
 
 def _fingerprint(attempt: Attempt) -> str:
-    return (
-        f"{attempt.outcome.error_text}{attempt.outcome.shapes}{(attempt.got.round(9) + 0).tolist()}"
-    )
+    rounded = attempt.got.round(9) + 0  # -0.0 becomes 0.0
+    return f"{attempt.outcome.error_text}{attempt.outcome.shapes}{rounded.tobytes().hex()}"
 
 
-def _remoteness(attempt: Attempt) -> tuple[bool, float]:
+def _remoteness(attempt: Attempt) -> float:
     """Small if the result is all but proportional to the right one."""
-    if not attempt.fits or broke(attempt.outcome) or not attempt.got.any():
-        return bool(attempt.outcome.error), math.inf
     got, wanted = attempt.got, attempt.expected
+    if not attempt.fits or broke(attempt.outcome) or not got.any():
+        return math.inf
     if got.size == 1:
-        factors = np.array([1, *attempt.batch.shape])
-        return False, min(abs(abs(np.log(abs(got / wanted))) - np.log(factors)))
-    return False, 1 - abs(got @ wanted) / np.linalg.norm(got) / np.linalg.norm(wanted)
+        log_ratio = abs(np.log(abs(got / wanted)))
+        return min(abs(log_ratio - np.log([1, *attempt.batch.shape])))
+    return 1 - abs(got @ wanted) / np.linalg.norm(got) / np.linalg.norm(wanted)

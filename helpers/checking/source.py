@@ -4,9 +4,10 @@ import ast
 import copy
 import dis
 import linecache
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -15,6 +16,7 @@ import numpy as np
 from .outcome import is_students
 
 MAX_LINES = 150  # of a program that is worth searching
+MUTABLE = np.ndarray, list, dict  # copied, since an edit may write into what the original only read
 
 
 @dataclass
@@ -83,9 +85,7 @@ def reached(function: FunctionType) -> dict[str, Any]:
     """The notebook's names that `function` uses, itself or through its helpers."""
     namespace, found, waiting = function.__globals__, {}, [function]
     while waiting:
-        steps = [
-            step for code in codes(waiting.pop().__code__) for step in dis.get_instructions(code)
-        ]
+        steps = chain.from_iterable(map(dis.get_instructions, codes(waiting.pop().__code__)))
         for name in (step.argval for step in steps if step.opname == "LOAD_GLOBAL"):
             if name in namespace and name not in found:
                 found[name] = namespace[name]
@@ -95,11 +95,8 @@ def reached(function: FunctionType) -> dict[str, Any]:
 
 
 def is_own(value: object, namespace: dict[str, Any]) -> bool:
-    return (
-        isinstance(value, FunctionType)
-        and value.__globals__ is namespace
-        and is_students(namespace)
-    )
+    is_from_there = isinstance(value, FunctionType) and value.__globals__ is namespace
+    return is_from_there and is_students(namespace)
 
 
 def _definition(function: FunctionType) -> Origin | None:
@@ -120,29 +117,23 @@ def _definition(function: FunctionType) -> Origin | None:
     return None
 
 
-def read(function: FunctionType) -> Program | None:
+def read(function: FunctionType, but_not: Collection[object]) -> Program | None:
     if not (main := _definition(function)):
         return None
     names = reached(function)
     helpers = [value for value in names.values() if is_own(value, function.__globals__)]
-    others = [_definition(helper) for helper in helpers if helper is not function]
+    others = [_definition(helper) for helper in helpers if helper not in [function, *but_not]]
     rows: list[str] = []
     origins: list[Origin] = []
     for definition in [main, *filter(None, others)]:
         written = text(definition.statement)
-        pairs = zip(
-            ast.walk(ast.parse(written).body[0]), ast.walk(definition.statement), strict=True
-        )
-        starts: dict[int, Any] = {
-            new.lineno: old for new, old in pairs if isinstance(new, ast.stmt)
-        }
+        [rewritten] = ast.parse(written).body
+        pairs = zip(ast.walk(rewritten), ast.walk(definition.statement), strict=True)
+        starts = {new.lineno: old for new, old in pairs if isinstance(new, ast.stmt)}
         for number, row in enumerate(written.split("\n"), 1):
             statement: Any = starts.get(number, definition.statement)
             rows.append(row)
             origins.append(Origin(definition.listing, statement))
-    # An edit may write into what the original only read.
-    data = {
-        name: value for name, value in names.items() if isinstance(value, np.ndarray | list | dict)
-    }
+    data = {name: value for name, value in names.items() if isinstance(value, MUTABLE)}
     namespace = names | copy.deepcopy(data) | {"_np": np, "__name__": "__main__"}
     return Program(main.listing.name, rows, origins, namespace) if len(rows) <= MAX_LINES else None

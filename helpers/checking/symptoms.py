@@ -1,9 +1,8 @@
 """Rules for patterns in wrong numbers that mean the same in any exercise."""
 
-from collections.abc import Iterator
 from functools import cache
-from itertools import combinations, permutations
-from typing import Any
+from itertools import combinations
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,87 +12,57 @@ from .outcome import broke, parts
 from .verdict import written
 
 
-def _factors(case: Case) -> Iterator[tuple[str, float, str]]:
-    """What a misplaced average or logarithm multiplies a result by: name, value and cause."""
-    yield "1", 1, ""
+class Factor(NamedTuple):
+    """What a misplaced average or logarithm multiplies a result by."""
+
+    value: float
+    cause: str
+
+
+def _factors(case: Case) -> dict[str, Factor]:
+    factors = {"1": Factor(1, "")}
     for letter, size in (case.sizes or {"N": len(case.batch)}).items():
-        yield letter, size, f"a division by {letter} (here {size}) is missing"
-        yield f"1/{letter}", 1 / size, f"you divide by {letter} (here {size}) once too often"
+        counted = f"{letter} (here {size})"
+        factors[letter] = Factor(size, f"a division by {counted} is missing")
+        factors[f"1/{letter}"] = Factor(1 / size, f"you divide by {counted} once too often")
     for base in (2, 10):
-        yield f"1/ln {base}", 1 / np.log(base), "the logarithm is not the natural one"
+        factors[f"1/ln {base}"] = Factor(1 / np.log(base), "the logarithm is not the natural one")
+    return factors
+
+
+def _ratio(attempt: Attempt, at: int) -> float:
+    """By which this part of the result is a multiple of the right one; 0 if it is none."""
+    if not attempt.fits or broke(attempt.outcome) or not attempt.got.size:
+        return 0
+    got, wanted = parts(attempt.outcome)[at], parts(attempt.case.expected)[at]
+    ratio = np.vdot(got, wanted) / np.vdot(wanted, wanted)
+    return ratio if close(got, ratio * wanted) else 0
 
 
 def constant_ratio(e: Evidence) -> Diagnosis | None:
-    if not all(a.fits and not broke(a.outcome) for a in e.focus) or not e.wrong_parts:
+    ratios = np.array([_ratio(a, at) for at in e.wrong_parts[:1] for a in e.focus])
+    if len(ratios) < 3 or not ratios.all():
         return None
-    at, example = e.wrong_parts[0], e.example()
-    pairs = [(parts(a.outcome)[at], parts(a.case.expected)[at]) for a in e.focus if a.got.size]
-    ratios = [np.vdot(got, wanted) / np.vdot(wanted, wanted) for got, wanted in pairs]
-    proportional = (close(got, r * wanted) for r, (got, wanted) in zip(ratios, pairs, strict=True))
-    if len(pairs) < 3 or not all(proportional) or not all(ratios):
-        return None
-    lead = f"{_right_parts(e)}Your {e.part(at)} is always the right one times"
-    sign = "−" if ratios[0] < 0 else ""
-    for each in zip(*(_factors(a.case) for a in e.focus), strict=False):
-        if np.allclose(ratios, [np.sign(ratios[0]) * value for _, value, _ in each], rtol=1e-5):
-            name, _, cause = each[e.focus.index(example)]
-            causes = ", and ".join(filter(None, [sign and "the sign is reversed", cause]))
+    lead = f"{_right_parts(e)}Your {e.part(e.wrong_parts[0])} is always the right one times"
+    sign, reversal = ("−", "the sign is reversed") if (ratios < 0).all() else ("", "")
+    each_case = [_factors(a.case) for a in e.focus]
+    for name, factor in _factors(e.example().case).items():
+        values = [factors[name].value if name in factors else 0 for factors in each_case]
+        if np.allclose(-ratios if sign else ratios, values, rtol=1e-5):
+            causes = ", and ".join(filter(None, [reversal, factor.cause]))
             title = "Wrong sign" if name == "1" else f"Off by a factor of {sign}{name}"
             return e.found(title, f"{lead} {sign}{name}: {causes}.") if causes else None
-    if np.allclose(ratios, ratios[0], rtol=1e-6) and abs(ratios[0] - 1) > 0.01:
-        return e.found("Off by a constant factor", f"{lead} {ratios[0]:.4g}.")
-    return None
-
-
-def wrong_order(e: Evidence) -> Diagnosis | None:
-    count = len(e.attempts[0].case.expected.shapes)
-    if not 1 < count < 6 or any(len(parts(a.outcome)) != count for a in e.focus):
-        return None
-    pairs = [(parts(a.outcome), parts(a.case.expected)) for a in e.focus]
-    for order in list(permutations(range(count)))[1:]:
-        if all(close(got[at], wanted[to]) for got, wanted in pairs for to, at in enumerate(order)):
-            names = ", ".join(map(e.part, range(count)))
-            message = f"Your results are right, but not in the order asked for: {names}."
-            return e.found("Results in the wrong order", message)
-    return None
-
-
-def does_one_row(e: Evidence) -> Diagnosis | None:
-    batches = [a for a in e.ordinary if len(a.batch) > 1]
-    for row, which in ((0, "first"), (-1, "last")):
-        if len(batches) > 1 and all(_only_row_is_right(a, row) for a in batches):
-            message = (
-                f"Only the {which} row is worked out; the others are missing or left as they were. "
-                "Check the indentation: is the `return` inside the loop, or the work outside it?"
-            )
-            return e.found(f"Handles only the {which} row", message, batches)
-    return None
-
-
-def _only_row_is_right(a: Attempt, row: int) -> bool:
-    if [shape[:1] for shape in a.case.expected.shapes] != [[len(a.batch)]] or not a.wrong:
-        return False
-    wanted = a.expected.reshape(len(a.batch), -1)
-    if not a.fits:
-        return close(a.got, wanted[row])
-    got = a.got.reshape(wanted.shape)
-    rest = np.delete(got, row, axis=0)
-    untouched = not rest.any() or np.array_equal(rest, np.delete(a.batch, row, axis=0))
-    return untouched and close(got[row], wanted[row])
-
-
-def ignores_input(e: Evidence) -> Diagnosis | None:
-    results = {tuple(a.outcome.values) for a in e.ordinary}
-    varies = len({tuple(a.expected) for a in e.ordinary}) > 2
-    if varies and len(results) == 1 and results != {()} and not broke(e.ordinary[0].outcome):
-        message = "Your function returns the same numbers whatever it is given."
-        return e.found("Ignores its input", message)
+    ratio = ratios.mean()
+    if np.allclose(ratios, ratio, rtol=1e-6) and abs(ratio - 1) > 0.01:
+        return e.found("Off by a constant factor", f"{lead} {ratio:.4g}.")
     return None
 
 
 def ignores_argument(e: Evidence, at: int | None) -> Diagnosis | None:
-    if at is None or at >= len(e.attempts[0].case.args) or len(e.exercise.parameters) == 1:
+    if at is None or at >= len(e.exercise.parameters):
         return None
+    if len(e.exercise.parameters) == 1 and not e.example().fits:
+        return None  # its exception, type or shape says more
     name = e.exercise.parameters[at]
     return e.found(f"Ignores {name}", f"Your function never uses `{name}`, so that has no effect.")
 
@@ -178,7 +147,9 @@ def _largest_gap(e: Evidence, a: Attempt) -> str:
     if not comparable or a.outcome.text != a.case.expected.text:
         return "Your result is not the expected one"
     got, wanted = parts(a.outcome)[at].ravel(), parts(a.case.expected)[at].ravel()
-    worst = np.where(got == wanted, 0, np.nan_to_num(abs(got - wanted), nan=np.inf)).argmax()
+    scale = a.case.scale if a.fits and a.got.size == got.size else 1
+    gaps = np.nan_to_num(abs(got - wanted) / scale, nan=np.inf)
+    worst = np.where(got == wanted, 0, gaps).argmax()
     digits = 6 if a.gap > 1e-3 else 15
     yours, right = (f"{values[worst] + 0:.{digits}g}" for values in (got, wanted))
     return f"Your {e.part(at)} has {yours} where {right} is expected"

@@ -77,6 +77,7 @@ class Trace:
             return function(*given)
 
         self.outcome = call(noting_arguments, case.args)
+        self.shapes_fit = self.outcome.shapes == case.expected.shapes
         self._look_at_inputs()
 
     def value(self, node: ast.AST) -> Any:

@@ -3,6 +3,7 @@
 This rests on `sys.settrace` alone, which every system has, the browser included.
 """
 
+import math
 import opcode
 import sys
 from collections.abc import Callable, Collection
@@ -12,9 +13,8 @@ from typing import Any
 
 from .outcome import disturbed, is_students
 
-WAITING = (
-    10  # a loop that sleeps uses no processor time, so it gets this many times more by the wall
-)
+WAITING = 10  # a loop that sleeps uses no processor time, so it gets this multiple by the wall
+MAX_BYTES = 50_000  # of one variable in edited code
 # In Python 3.11, `while True: pass` is one jump to itself, which does not count as a line.
 JUMP_TO_ITSELF = bytes([opcode.opmap["JUMP_BACKWARD"], 1])
 
@@ -94,8 +94,29 @@ class Watch:
     def _notice(self, frame: FrameType) -> None:
         library = frame.f_globals["__name__"].partition(".")[0]
         self.borrowed = f"{library}.{frame.f_code.co_name}"
-        if self.spoil:
-            given = frame.f_locals
-            first_array = next((name for name in given if hasattr(given[name], "__len__")), None)
-            if first_array:
-                given[first_array] = disturbed(given[first_array])
+        given = frame.f_locals
+        first_array = next((name for name in given if hasattr(given[name], "__len__")), None)
+        if self.spoil and first_array:
+            given[first_array] = disturbed(given[first_array])
+
+
+class Leash(Watch):
+    """Edited code may loop for ever, or double an array on every turn."""
+
+    steps = latest_line = 0  # lines and calls so far
+    step_limit = math.inf
+
+    def allow(self, steps: int) -> "Leash":
+        self.step_limit = self.steps + steps
+        return self
+
+    def on_line(self, frame: FrameType, event: str, _: object) -> Any:
+        self.steps += 1
+        if self.steps > self.step_limit:
+            raise OutOfTime(self)
+        if event == "line":
+            has_looped, self.latest_line = frame.f_lineno <= self.latest_line, frame.f_lineno
+            sizes = map(sys.getsizeof, frame.f_locals.values()) if has_looped else ()
+            if max(sizes, default=0) > MAX_BYTES:
+                raise OutOfTime(self)
+        return Watch.on_line(self, frame, event, _)

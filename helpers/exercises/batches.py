@@ -10,10 +10,7 @@ Rng = np.random.Generator
 
 ORDINARY: list[Args] = [
     ([[2.0, 1, 0], [0, 1, 3]], [1, 0]),  # the labels miss the top score, and the last class
-    (
-        [[1.0, -1, 0.5], [3, 2, 0], [-2, 0.5, 1]],
-        [2, 0, 1],
-    ),  # square, where a wrong axis raises no error
+    ([[1.0, -1, 0.5], [3, 2, 0], [-2, 0.5, 1]], [2, 0, 1]),  # square: a wrong axis raises no error
     ([[1.0, 0], [0, 2], [-1, 3], [0.5, -1]], [1, 1, 1, 0]),
     (
         [[4.0, -4, 1, 0], [-4, -3, -2.5, -1], [3, 4, 3.5, 2], [0, 1, -1, 2], [1, -2, 0, 3]],
@@ -118,9 +115,8 @@ def shares(weights: Array, axis: int | None = 1) -> Array:
 def soft_targets(z: Array, y: Array) -> Array:
     """Distributions that favour the label; of three classes or more, one gets exactly 0."""
     classes = z.shape[1]
-    return shares(
-        np.array([3, 1, 0, *[0.5] * classes])[(np.arange(classes) - y[:, None]) % classes]
-    )
+    places_after_label = (np.arange(classes) - y[:, None]) % classes
+    return shares(np.array([3, 1, 0, *[0.5] * classes])[places_after_label])
 
 
 def filled(z: Array, *shape: int) -> Array:

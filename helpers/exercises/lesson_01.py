@@ -1,7 +1,5 @@
 """From scores to a distribution."""
 
-from dataclasses import replace
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -28,14 +26,10 @@ def _exp(z: Array) -> Array:
 def inherited(table: dict[str, Any], *formulas: Model) -> list[like]:
     """Mistakes in a first step, as they show in the `formulas` that go on from its result."""
 
-    def chained(step: Model, formula: Model) -> Model:
-        return lambda z, *rest: formula(step(z), *rest)
+    def then(formula: Model) -> Model:
+        return lambda step: lambda z, *rest: formula(step(z), *rest)
 
-    rules = likes(table)
-    return [
-        replace(r, models=[chained(*pair) for pair in product(r.each_model, formulas)])
-        for r in rules
-    ]
+    return likes(table, *map(then, formulas))
 
 
 WRONG_SOFTMAX = {
@@ -84,7 +78,7 @@ def to_probabilities(logits: Array) -> Array:
 TO_PROBABILITIES = Exercise(
     to_probabilities,
     on_scores(lambda z, y: (z,), extreme=False),
-    inherited(WRONG_SOFTMAX, lambda p: p),
+    likes(WRONG_SOFTMAX),
     hints=[
         "Follow the table you made by hand: scores, then exponentials, then shares.",
         "`np.exp` works on the whole batch at once. What must each exponential be divided by, and "

@@ -43,7 +43,8 @@ def wrong_shift(*formulas: Model) -> list[Rule]:
     """Each formula takes shifted scores, then the exercise's other arguments."""
 
     def far_out(z: Array, *_: object) -> bool:
-        return z.shape == (1, 3) and bool((abs(abs(z) - 1000) < 100).all())
+        """Rows that any clip would flatten."""
+        return len(z) == 1 and bool((abs(z) > 900).all()) and np.ptp(z) < 10
 
     guarded = " An epsilon, a clip or `nan_to_num` then hides the NaN, but not the error."
     clips = (
@@ -51,7 +52,8 @@ def wrong_shift(*formulas: Model) -> list[Rule]:
     )
     shifts = inherited(_SHIFTS, *formulas)
     hidden = [
-        like(f"{r.name}, hidden", r.message + guarded, r.models, hidden=True) for r in shifts[:2]
+        like(f"{rule.name}, hidden", rule.message + guarded, rule.models, covered_up=True)
+        for rule in shifts[:2]
     ]
     [clipping] = inherited({clips: np.sign}, *formulas)
     return [*shifts, replace(clipping, where=far_out), *hidden]
@@ -76,7 +78,7 @@ SOFTMAX = Exercise(
     on_scores(lambda z, y: (z,), tolerance=NO_EPSILON),
     [
         has_floor,
-        *inherited(WRONG_SOFTMAX, lambda p: p),
+        *likes(WRONG_SOFTMAX),
         *wrong_shift(naive),
         like("Returns log-probabilities", "These are the probabilities' logarithms.", log_softmax),
     ],
@@ -152,8 +154,6 @@ _WRONG_MASKED_SOFTMAX = {
     "sum to less than 1.": lambda z, ok: softmax(z) * ok,
     "Sets the score to zero: Forbidden scores are set to 0, but exp(0) is 1. Which score has an "
     "exponential of 0?": _filling(0),
-    "Masks with plus infinity: Forbidden scores become +inf, the highest of all. Which score has "
-    "an exponential of 0?": [_filling(np.inf), lambda z, ok: naive(np.where(ok, z, np.inf))],
     "Masks with a finite number: Forbidden scores become a large negative number, but an allowed "
     "score can be lower still.":
         [*map(_filling, (-1e9, -1e30, -1e3, -100)), lambda z, ok: softmax(z - 1e9 * ~ok)],

@@ -85,7 +85,7 @@ def _wrong_average(losses: Model) -> list[like]:
     def averaged(average: Model) -> Model:
         return lambda z, *rest: average(losses(z, *rest), z.shape[1])
 
-    return likes({words: averaged(average) for words, average in _AVERAGES.items()})
+    return likes(_AVERAGES, averaged)
 
 
 def _from_p(p: Array, y: Array) -> float:

@@ -1,7 +1,6 @@
 """The gradient."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
@@ -49,8 +48,6 @@ _WRONG_NUMERICAL_GRADIENT = {
         [lambda f, x, h: _differences(f, x, h, 0) / h,
          lambda f, x, h: _differences(f, x, 0, -h) / h,
          lambda f, x, h: _differences(f, x, h, 0) / (2 * h)],
-    "Divides by h: Your slopes are twice too large. How far apart are the two points?":
-        lambda f, x, h: 2 * numerical_gradient(f, x, h),
     "Multiplies by h: You divide by 2 and then multiply by h. All of 2h belongs under the line.":
         lambda f, x, h: h * h * numerical_gradient(f, x, h),
     "Nudges every entry at once: You nudge all entries at once. Each needs its own pair of calls, "
@@ -114,13 +111,10 @@ def _wrong_signal(targets: Model) -> list[Rule]:
     def averaged(signal: Model, probabilities: Model = softmax) -> Model:
         return lambda z, y: signal(probabilities(z), targets(z, y)) / len(z)
 
-    rules = [replace(r, models=[*map(averaged, r.each_model)]) for r in likes(_SIGNALS)]
     from_p = averaged(np.subtract, lambda p: p)
-    unsoftened = like(
-        "No softmax", "You subtract the target from the raw scores, not from p.", from_p
-    )
+    raw = like("No softmax", "You subtract the target from the raw scores, not from p.", from_p)
     shifts = wrong_shift(averaged(np.subtract, naive))
-    return [*rules, unsoftened, *inherited(WRONG_SOFTMAX, from_p), *shifts]
+    return [*likes(_SIGNALS, averaged), raw, *inherited(WRONG_SOFTMAX, from_p), *shifts]
 
 
 def _gradient_scale(expected: Array, z: Array, y: Array) -> Array:

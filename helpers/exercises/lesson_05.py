@@ -1,6 +1,5 @@
 """CAN, step by step."""
 
-from dataclasses import replace
 from functools import reduce
 
 import numpy as np
@@ -44,7 +43,7 @@ NORMALIZE_COLUMNS = Exercise(
             "Treats a small sum as zero",
             "A column with a tiny sum does not sum to 1. An epsilon, a floor or `isclose` guards "
             "against more than zero.",
-            lambda e: e.focus[0].case.title == TINY.title,
+            lambda e: e.fails(TINY),
         ),
     ],
     scale=relative,
@@ -230,10 +229,7 @@ CAN = Exercise(
             [(CONFIDENT, UNCERTAIN, PRIOR, 1, 2), (EMPTY_COLUMN, UNCERTAIN, PRIOR, 2, 2)],
         ),
     ],
-    [
-        *likes(_WRONG_CAN),
-        *(replace(rule, models=[*map(_with_round, rule.each_model)]) for rule in likes(_ROUNDS)),
-    ],
+    [*likes(_WRONG_CAN), *likes(_ROUNDS, _with_round)],
     points=4,
     uses=[CAN_ROUND, NORMALIZE_COLUMNS],
     axes="nC mC C",

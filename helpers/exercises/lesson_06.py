@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..checking.evidence import Model, like, likes
+from ..checking.evidence import like, likes
 from ..checking.exercise import Args, Array, Exercise, Property
 from ..reference import logit_gradient, softmax
 from ..reference.models import parameter_gradients, train
@@ -14,8 +14,9 @@ from .batches import Rng, filled, on_scores, one_hot
 
 def _linear_model(z: Array, y: Array) -> Args:
     """z serves as the features. There is one class more than features, except in a square batch."""
-    classes = z.shape[1] + (len(z) != z.shape[1])
-    return z, (y + 1) % classes, filled(z, z.shape[1], classes), filled(z, classes)
+    rows, words = z.shape
+    classes = words if rows == words else words + 1
+    return z, (y + 1) % classes, filled(z, words, classes), filled(z, classes)
 
 
 PARAMETER_GRADIENTS = Exercise(
@@ -50,15 +51,7 @@ def _in_turn(*args: Any, bias_share: int = 1) -> Args:
     return w, b
 
 
-def _with_rate(change: Model) -> Model:
-    return lambda x, y, w, b, rate, steps: train(x, y, w, b, change(rate, len(x)), steps)
-
-
 _WRONG_TRAIN = {
-    "Divides by N twice: Your steps are <N> times too small, and this batch has <N> rows. The "
-    "gradients are averaged already.": _with_rate(lambda rate, n: rate / n),
-    "Does not divide by N: Your steps are <N> times too large, and this batch has <N> rows. The "
-    "loss is a mean.": _with_rate(lambda rate, n: rate * n),
     "Reuses the first gradient: Every step uses the gradient at the starting weights, not at the "
     "current ones.": lambda x, y, w, b, rate, steps: train(x, y, w, b, rate * steps, 1),
     "One step only: Only one step takes effect. Is the `return` inside the loop, or does each step "
@@ -113,9 +106,6 @@ def _confusion_draft(labels: Array, predictions: Array, classes: int) -> Array:
 _WRONG_CONFUSION_MATRIX = {
     "Counts each pair once: No count is above 1: a pair that occurs many times is set, or added "
     "to, only once.": lambda y, p, c: confusion_matrix(y, p, c).clip(0, 1),
-    "Pairs every label with every prediction: Every label is paired with every prediction. A "
-    "message has one of each.":
-        lambda y, p, c: np.outer(one_hot(y, c).sum(0), one_hot(p, c).sum(0)),
 }  # fmt: skip
 CONFUSION_MATRIX = Exercise(
     confusion_matrix,
@@ -170,6 +160,9 @@ _WRONG_MACRO_F1 = {
         [lambda m: _rates(m)[0].mean(), lambda m: _rates(m)[1].mean()],
     "Plain mean of precision and recall: You take the plain mean of precision and recall. F1 is "
     "their harmonic mean.": lambda m: _rates(m).mean(),
+    "Counts the hits too often: Your denominator counts the hits once too often. A row's sum "
+    "already includes them, and so does a column's.":
+        [lambda m: np.mean(2 / (2 / _f1(m) + 1)), lambda m: np.mean(2 / (2 / _f1(m) + 2))],
     "Zero by zero: For a class with no hits you divide 0 by 0, which is NaN. Such a class has an "
     "F1 of 0.":
         [lambda m: macro_f1(m) + 0 * (1 / np.diag(m)).sum(),

@@ -1,10 +1,8 @@
 """A hidden layer."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from ..checking.evidence import Model, Rule, like, likes, when
+from ..checking.evidence import Model, Rule, likes, when
 from ..checking.exercise import Args, Array, Exercise, Property
 from ..reference import logit_gradient, softmax
 from ..reference.models import forward, network_gradients, relu_backward
@@ -14,15 +12,11 @@ from .batches import filled, on_scores
 
 def _network(z: Array) -> Args:
     """z serves as the features. All sizes differ, except in a square batch, where all are alike."""
-    inputs, step = z.shape[1], len(z) != z.shape[1]
-    units, classes = inputs + 2 * step, inputs + step
+    rows, inputs = z.shape
+    units, classes = (inputs, inputs) if rows == inputs else (inputs + 2, inputs + 1)
     # The offset keeps every unit clear of the ReLU's corner, where rounding would decide its slope.
-    return (
-        filled(z, inputs, units),
-        filled(z, units) + 0.00005,
-        filled(z + 1, units, classes),
-        filled(z + 1, classes),
-    )
+    first_layer = filled(z, inputs, units), filled(z, units) + 0.00005
+    return *first_layer, filled(z + 1, units, classes), filled(z + 1, classes)
 
 
 CORNER = Property(
@@ -81,14 +75,7 @@ RELU_BACKWARD = Exercise(
         *on_scores(lambda z, y: (z, _relu(filled(z, *z.shape))), extreme=False),
         Property("Barely open units", [([[2.0, -3]], [[1e-12, 1e-12]])]),
     ],
-    [
-        *likes(_GATES),
-        like(
-            "Returns only the slope",
-            "This is the ReLU's slope, without the signal.",
-            lambda g, h: h > 0,
-        ),
-    ],
+    likes(_GATES),
     draft=lambda signal, hidden: np.maximum(signal, 0),
     axes="NH NH",
     hints=[
@@ -114,12 +101,8 @@ def _gradients(back: Model) -> Model:
 
 def _through_gates(model: Model) -> list[Rule]:
     message = "A unit that stands at exactly 0 lets your signal through. It counts as off."
-    corner = when(
-        "Open at exactly 0",
-        message,
-        lambda e: e.focus[0].case.title == CORNER.title and e.focus[0].fits,
-    )
-    return [corner, *(replace(r, models=[*map(model, r.each_model)]) for r in likes(_GATES))]
+    corner = when("Open at exactly 0", message, lambda e: e.fails(CORNER) and e.example().fits)
+    return [corner, *likes(_GATES, model)]
 
 
 NETWORK_GRADIENTS = Exercise(

@@ -205,8 +205,6 @@ _WRONG_APPLY_CAN = {
     "a copy?": lambda p, q, limit: p,
     "Adjusts the confident rows too: The confident rows are adjusted too. They keep their "
     "predictions.": lambda p, q, limit: can(p[ambiguity(p) < limit], p, q),
-    "Returns only the uncertain rows: Only the adjusted rows come back, not all N.":
-        lambda p, q, limit: apply_can(p, q, limit)[ambiguity(p) >= limit],
 }  # fmt: skip
 APPLY_CAN = Exercise(
     apply_can,

@@ -1,15 +1,16 @@
 """Training in practice."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
-from ..checking.evidence import Attempt, like, when
+from ..checking.evidence import Attempt, Model, likes, when
 from ..checking.exercise import Args, Array, Exercise, Property
 from ..reference import log_softmax, softmax
 from ..reference.models import parameter_gradients
 from . import Lesson
-from .batches import Rng, draw
+from .batches import Rng, draw, total
 from .lesson_09 import smooth_labels
 
 Pair = tuple[Array, Array]
@@ -54,9 +55,13 @@ def sgd_epoch(
     return _descend(features, labels, weights, bias, steps)
 
 
-def _epoch_of(plan: Callable[[Array, int, float], list[tuple[Array, float]]]) -> Callable:
-    """An epoch that takes the steps `plan(order, batch_size, learning_rate)`."""
-    return lambda x, y, w, b, *options: _descend(x, y, w, b, plan(*options))
+def _epoch_of(plan: Model) -> Model:
+    """An epoch that takes the steps `plan(minibatches, batch_size, learning_rate)`."""
+
+    def epoch(x: Array, y: Array, w: Array, b: Array, order: Array, size: int, rate: float) -> Pair:
+        return _descend(x, y, w, b, plan(_batches(order, size), size, rate))
+
+    return epoch
 
 
 def _updates_once(
@@ -82,6 +87,28 @@ def _epoch_cases(*sizes: tuple[int, int]) -> list[Args]:
     return [_epoch_case(rng, rows, batch_size) for rows, batch_size in sizes]
 
 
+_WRONG_SGD_EPOCH = {
+    "Ignores the order: You take the rows as they are stored, not as `order` lists them.":
+        lambda x, y, w, b, order, *rest: sgd_epoch(x, y, w, b, np.sort(order), *rest),
+    "Shuffles only the features: The features follow `order`, but the labels do not, so messages "
+    "get each other's labels.":
+        lambda x, y, w, b, order, *rest: sgd_epoch(x[order], y, w, b, np.sort(order), *rest),
+    "Takes one step: Only one minibatch changes the result. Is the `return` inside the loop, or "
+    "does each step start again from the original weights?":
+        [_epoch_of(lambda batches, size, rate: [(batches[0], rate)]),
+         _epoch_of(lambda batches, size, rate: [(batches[-1], rate)])],
+    "Uses every message in every step: Each step's gradient comes from the whole data set, not "
+    "from its minibatch.":
+        _epoch_of(lambda batches, size, rate: [(np.hstack(batches), rate) for _ in batches]),
+    "Takes every gradient at the start: All your gradients are taken at the starting weights. Each "
+    "minibatch must see the weights that the one before it left.": _updates_once,
+    "Drops the last minibatch: When the batch size does not divide N, the messages that are left "
+    "over are never used.":
+        _epoch_of(lambda batches, size, rate: [(b, rate) for b in batches if len(b) == size]),
+    "Divides the last minibatch by the full size: The last minibatch is smaller, but its gradient "
+    "is divided by the full batch size. That is not its mean.":
+        _epoch_of(lambda batches, size, rate: [(b, rate * len(b) / size) for b in batches]),
+}  # fmt: skip
 SGD_EPOCH = Exercise(
     sgd_epoch,
     [
@@ -92,66 +119,7 @@ SGD_EPOCH = Exercise(
     points=3,
     axes="ND N DC C N - -",
     parts=["array of weights", "bias"],
-    mistakes=[
-        like(
-            "Ignores the order",
-            "You take the rows as they are stored. Cut `order` into pieces, and use each piece to "
-            "pick rows.",
-            _epoch_of(
-                lambda order, size, rate: [(r, rate) for r in _batches(np.sort(order), size)]
-            ),
-        ),
-        like(
-            "Shuffles only the features",
-            "The features follow `order`, but the labels do not, so messages get each other's "
-            "labels. Pick both with the same rows.",
-            lambda x, y, w, b, order, *rest: sgd_epoch(x[order], y, w, b, np.sort(order), *rest),
-        ),
-        like(
-            "Takes one step",
-            "Only one minibatch changes the result. Is the `return` inside the loop, or does each "
-            "step start again from the original weights?",
-            [
-                _epoch_of(lambda order, size, rate: [(order[:size], rate)]),
-                _epoch_of(lambda order, size, rate: [(_batches(order, size)[-1], rate)]),
-            ],
-        ),
-        like(
-            "Uses every message in every step",
-            "Each step uses the whole data set. Give the gradient only the minibatch's rows.",
-            _epoch_of(lambda order, size, rate: [(order, rate) for _ in _batches(order, size)]),
-        ),
-        like(
-            "Takes every gradient at the start",
-            "All your gradients are taken at the starting weights. Each minibatch must see the "
-            "weights that the one before it left.",
-            _updates_once,
-        ),
-        like(
-            "Drops the last minibatch",
-            "When the batch size does not divide N, the messages left over are never used. They "
-            "form one last, smaller minibatch. A slice may run past the end of an array.",
-            _epoch_of(
-                lambda order, size, rate: [
-                    (r, rate) for r in _batches(order, size) if len(r) == size
-                ]
-            ),
-        ),
-        like(
-            "Divides the last minibatch by the full size",
-            "The last minibatch is smaller, but you divide its gradient by `batch_size`. Its mean "
-            "is over the messages that it really has.",
-            _epoch_of(
-                lambda order, size, rate: [(r, rate * len(r) / size) for r in _batches(order, size)]
-            ),
-        ),
-        like(
-            "Averages twice",
-            "Your steps are too small. The gradient is already a mean over the minibatch, so do "
-            "not divide it by the batch size again.",
-            _epoch_of(lambda order, size, rate: [(r, rate / size) for r in _batches(order, size)]),
-        ),
-    ],
+    mistakes=likes(_WRONG_SGD_EPOCH),
     hints=[
         "It is lesson 6's training loop. What must be different in each step?",
         "`range(0, N, batch_size)` gives the place in `order` where each minibatch starts.",
@@ -180,16 +148,21 @@ def _penalises_bias(x: Array, y: Array, w: Array, b: Array, strength: float) -> 
     return for_weights, for_bias + strength * b
 
 
-def _sums_the_losses(x: Array, y: Array, w: Array, b: Array, strength: float) -> Pair:
-    for_weights, for_bias = parameter_gradients(x, y, w, b)
-    return len(y) * for_weights + strength * w, for_bias
-
-
 def _draw_penalty(rng: Rng) -> Args:
     rows, words, classes = rng.choice(np.arange(2, 7), 3, replace=False).tolist()
     return *_model(rng, rows, words, classes), round(rng.uniform(0.1, 2), 1)
 
 
+_WRONG_PENALISED_GRADIENTS = {
+    "Divides the penalty by N: The penalty's gradient is divided by N together with the messages' "
+    "gradients. With 240 messages, your penalty is 240 times too weak.": penalised_gradients_draft,
+    "Penalises the bias: Your penalty pulls on the bias too. That should stay free to learn how "
+    "common each class is.": _penalises_bias,
+    "Penalty off by a factor of 2: Your penalty's gradient is off by a factor of 2. What is the "
+    "slope of ½w²?":
+        [lambda x, y, w, b, strength: penalised_gradients(x, y, w, b, 2 * strength),
+         lambda x, y, w, b, strength: penalised_gradients(x, y, w, b, strength / 2)],
+}  # fmt: skip
 PENALISED_GRADIENTS = Exercise(
     penalised_gradients,
     [
@@ -205,46 +178,7 @@ PENALISED_GRADIENTS = Exercise(
     draft=penalised_gradients_draft,
     axes="ND N DC C -",
     parts=["gradient for `weights`", "gradient for `bias`"],
-    mistakes=[
-        like(
-            "Divides the penalty by N",
-            "The penalty's gradient is divided by N together with the messages' gradients. But "
-            "the penalty is added once, after the mean. With 240 messages, yours is 240 times too "
-            "weak.",
-            penalised_gradients_draft,
-        ),
-        like(
-            "Sums the losses",
-            "The penalty is right now, but the messages' part has lost its division by N. The loss "
-            "is still a mean.",
-            _sums_the_losses,
-        ),
-        like(
-            "Penalises the bias",
-            "The penalty is on the weights alone. The bias stays free to learn how common each "
-            "class is.",
-            _penalises_bias,
-        ),
-        like(
-            "Penalty off by a factor of 2",
-            "The slope of w² is 2w, and the ½ in the penalty cancels that 2 exactly.",
-            [
-                lambda x, y, w, b, strength: penalised_gradients(x, y, w, b, 2 * strength),
-                lambda x, y, w, b, strength: penalised_gradients(x, y, w, b, strength / 2),
-            ],
-        ),
-        like(
-            "Subtracts the penalty",
-            "With this sign, training makes the weights grow. The penalty is added to the loss, so "
-            "its slope is added to the gradient. The minus comes later, in the step.",
-            lambda x, y, w, b, strength: penalised_gradients(x, y, w, b, -strength),
-        ),
-        like(
-            "No penalty",
-            "`strength` has no effect: these are the gradients of the mean loss alone.",
-            lambda x, y, w, b, strength: parameter_gradients(x, y, w, b),
-        ),
-    ],
+    mistakes=likes(_WRONG_PENALISED_GRADIENTS),
     hints=[
         "Put the same message into a batch twice. Should the gradient change? Does the draft's?",
         "The objective is a mean over the messages, plus a penalty. Which of the two has a 1/N?",
@@ -273,49 +207,41 @@ def torch_cross_entropy(
     return _loss_and_gradient(logits, *_targets(labels, weight, label_smoothing, ignore_index))
 
 
-def _divided_by(divisor: Callable[[Array, Array, Array], float]) -> Callable:
-    """The loss with another divisor, made from the labels, the class weights and the targets."""
+def _divided_by(divisor: Model) -> Model:
+    """The loss with another divisor, made from the labels and the targets."""
 
     def loss(z: Array, y: Array, weight: Array, smoothing: float, ignored: int) -> Args:
         targets, _ = _targets(y, weight, smoothing, ignored)
-        return _loss_and_gradient(z, targets, divisor(y, weight, targets))
+        return _loss_and_gradient(z, targets, divisor(y, targets))
 
     return loss
 
 
-def _subtracts_from_plain_p(
-    z: Array, y: Array, weight: Array, smoothing: float, ignored: int
-) -> Args:
-    targets, divisor = _targets(y, weight, smoothing, ignored)
-    loss, _ = _loss_and_gradient(z, targets, divisor)
-    return loss, (softmax(z) - targets) / divisor
+def _p_times(factor: Model) -> Model:
+    """The right loss, and a gradient with another factor in front of p."""
+
+    def model(z: Array, y: Array, weight: Array, smoothing: float, ignored: int) -> Args:
+        targets, divisor = _targets(y, weight, smoothing, ignored)
+        loss, _ = _loss_and_gradient(z, targets, divisor)
+        return loss, (softmax(z) * factor(y, weight, ignored) - targets) / divisor
+
+    return model
 
 
-def _scales_p_by_the_label(
-    z: Array, y: Array, weight: Array, smoothing: float, ignored: int
-) -> Args:
-    targets, divisor = _targets(y, weight, smoothing, ignored)
+def _label_weights(y: Array, weight: Array, ignored: int) -> Array:
     unsmoothed, _ = _targets(y, weight, 0, ignored)
-    loss, _ = _loss_and_gradient(z, targets, divisor)
-    return loss, (softmax(z) * unsmoothed.sum(axis=1, keepdims=True) - targets) / divisor
+    return total(unsmoothed)
 
 
 def _weights_whole_rows(z: Array, y: Array, weight: Array, smoothing: float, ignored: int) -> Args:
     targets, _ = _targets(y, np.ones(len(weight)), smoothing, ignored)
-    row_weights = weight[np.where(y == ignored, 0, y)] * (y != ignored)
-    return _loss_and_gradient(z, targets * row_weights[:, None], row_weights.sum())
+    row_weights = _label_weights(y, weight, ignored)
+    return _loss_and_gradient(z, targets * row_weights, row_weights.sum())
 
 
-def _leaves_ignored_rows_out(
-    z: Array, y: Array, weight: Array, smoothing: float, ignored: int
-) -> Args:
-    return torch_cross_entropy(z[y != ignored], y[y != ignored], weight, smoothing, ignored)
-
-
-def _logs_the_softmax(z: Array, y: Array, weight: Array, smoothing: float, ignored: int) -> Args:
-    targets, divisor = _targets(y, weight, smoothing, ignored)
-    _, gradient = _loss_and_gradient(z, targets, divisor)
-    return float(-(targets * np.log(softmax(z))).sum() / divisor), gradient
+def _without_ignored_rows(z: Array, y: Array, *options: Any) -> Args:
+    *_, ignored = options
+    return torch_cross_entropy(z[y != ignored], y[y != ignored], *options)
 
 
 def _indexes_with_ignored_label(attempt: Attempt) -> bool:
@@ -339,6 +265,29 @@ def _draw_options(rng: Rng) -> Args:
 SCORES = [[2.0, 1, 0], [0, 1, 3], [1, -1, 0.5], [0, 2, 1]]
 EVEN, UNEVEN = [1.0, 1, 1], [1.0, 2, 5]
 
+_WRONG_TORCH_CROSS_ENTROPY = {
+    "Divides by the number of rows: You divide by N. That is PyTorch's divisor only if every "
+    "weight is 1 and no row is ignored.": _divided_by(lambda y, targets: len(y)),
+    "Divides by the number of rows that count: You divide by the number of rows that count. With "
+    "class weights, those rows do not count equally.":
+        _divided_by(lambda y, targets: targets.any(axis=1).sum()),
+    "Divides by the sum of the targets: You divide by the sum of the weighted, smoothed targets. "
+    "That is reasonable, but PyTorch's divisor does not depend on the smoothing.":
+        _divided_by(lambda y, targets: targets.sum()),
+    "Assumes that the targets sum to 1: Your loss is right, but your gradient uses p − t. That "
+    "holds only for a row of targets that sums to 1. Each target multiplies the log-sum-exp, so "
+    "how many times does p appear?": _p_times(lambda y, weight, ignored: 1),
+    "Multiplies p by the label's weight: Your loss is right. Your gradient multiplies p by the "
+    "class weight of the label, which is right only without smoothing. What makes each row of the "
+    "gradient sum to 0?": _p_times(_label_weights),
+    "Weights whole rows: You multiply each row by the weight of its label. With smoothing, a row "
+    "has targets in several classes, whose weights differ.": _weights_whole_rows,
+    "Leaves ignored rows out of the gradient: Your gradient has no row for an ignored label. It "
+    "must have the shape of `logits`.": _without_ignored_rows,
+    "Ignores only −100: You always ignore the label −100, or every negative one. But "
+    "`ignore_index` may be any integer, even a real class.":
+        lambda z, y, weight, smoothing, _: torch_cross_entropy(z, y, weight, smoothing, -100),
+}  # fmt: skip
 TORCH_CROSS_ENTROPY = Exercise(
     torch_cross_entropy,
     [
@@ -376,66 +325,11 @@ TORCH_CROSS_ENTROPY = Exercise(
     axes="NC N C - -",
     parts=["loss", "gradient"],
     mistakes=[
-        like(
-            "Divides by the number of rows",
-            "You divide by N. PyTorch divides by the sum of the class weights of the labels that "
-            "count. That is N only if every weight is 1 and no row is ignored.",
-            _divided_by(lambda y, weight, targets: len(y)),
-        ),
-        like(
-            "Divides by the number of rows that count",
-            "You divide by the number of rows that count. With class weights, each of those rows "
-            "counts as much as the weight of its label.",
-            _divided_by(lambda y, weight, targets: targets.any(axis=1).sum()),
-        ),
-        like(
-            "Divides by the sum of the targets",
-            "You divide by the sum of the weighted, smoothed targets. That is reasonable, but "
-            "PyTorch adds up the class weights of the labels themselves, before any smoothing.",
-            _divided_by(lambda y, weight, targets: targets.sum()),
-        ),
-        like(
-            "Assumes that the targets sum to 1",
-            "Your loss is right, but your gradient uses p − t. That holds only for a row of "
-            "targets that sums to 1. Each target multiplies the log-sum-exp, so how many times "
-            "does p appear?",
-            _subtracts_from_plain_p,
-        ),
-        like(
-            "Multiplies p by the label's weight",
-            "Your loss is right. Your gradient multiplies p by the class weight of the label, "
-            "which is right only without smoothing. With it, every entry of t adds some of p. "
-            "What makes each row of the gradient sum to 0?",
-            _scales_p_by_the_label,
-        ),
-        like(
-            "Weights whole rows",
-            "You multiply each row by the weight of its label. With smoothing that is not what "
-            "PyTorch does: each ENTRY of the smoothed target gets the weight of its own class.",
-            _weights_whole_rows,
-        ),
-        like(
-            "Leaves ignored rows out of the gradient",
-            "The gradient must have the shape of `logits`. An ignored row stays in it, as zeros.",
-            _leaves_ignored_rows_out,
-        ),
-        like(
-            "Ignores only −100",
-            "You always ignore the label −100, or every negative one. Compare the labels with "
-            "`ignore_index`, which may also be the number of a real class.",
-            lambda z, y, weight, smoothing, _: torch_cross_entropy(z, y, weight, smoothing, -100),
-        ),
+        *likes(_WRONG_TORCH_CROSS_ENTROPY),
         when(
             "Uses the ignored label as an index",
-            "An ignored label need not be a class, so using it as an index can raise IndexError. "
-            "Pick out the rows that count first, and use only their labels to index.",
+            "An ignored label need not be a class, so using it as an index can raise IndexError.",
             lambda evidence: any(map(_indexes_with_ignored_label, evidence.focus)),
-        ),
-        like(
-            "Takes the log of a softmax",
-            "A probability underflows to 0 before you take its logarithm. Use `log_softmax`, as in "
-            "lesson 3.",
-            _logs_the_softmax,
         ),
     ],
     hints=[

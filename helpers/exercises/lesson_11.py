@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..checking.evidence import like
+from ..checking.evidence import likes
 from ..checking.exercise import Args, Array, Exercise, Property
 from . import Lesson
 from .batches import Rng
@@ -33,6 +33,22 @@ def _draw_text(rng: Rng) -> Args:
     return (rng.uniform(0.02, 0.9, int(rng.integers(3, 9))).round(2),)
 
 
+_WRONG_PERPLEXITY = {
+    "Returns the loss: This is the mean loss. Perplexity is a number of choices, not a number of "
+    "nats.": [lambda p: -np.log(p).mean(), lambda p: -np.log2(p).mean()],
+    "No minus sign: This is the typical probability, which is at most 1. A perplexity is at least "
+    "1. What sign does a loss have?": lambda p: 1 / perplexity(p),
+    "Averages outside the logarithms: You average the probabilities, or 1 divided by each. "
+    "Perplexity rests on the average of the losses.":
+        [lambda p: 1 / p.mean(), lambda p: (1 / p).mean()],
+    "Mixes two bases: Your logarithm and your power have different bases, so one does not undo the "
+    "other.": [lambda p: 2 ** -np.log(p).mean(), lambda p: np.exp(-np.log2(p).mean())],
+    "Weights each loss by its probability: You multiply each logarithm by its probability. These "
+    "numbers are not one distribution: each belongs to a token that really came, so each counts "
+    "once.": [lambda p: np.exp(-(p * np.log(p)).sum()), lambda p: np.exp(-(p * np.log(p)).mean())],
+    "Multiplies the probabilities: The product of many probabilities, or of a few tiny ones, "
+    "underflows to 0.": lambda p: p.prod() ** (-1 / len(p)),
+}  # fmt: skip
 PERPLEXITY = Exercise(
     perplexity,
     [
@@ -45,48 +61,7 @@ PERPLEXITY = Exercise(
         Property("Long texts", [(np.tile([0.5, 0.02, 0.2], 700),)], weight=2),
     ],
     axes="N",
-    mistakes=[
-        like(
-            "Returns the loss",
-            "This is the mean loss. Perplexity takes one more step, which undoes the logarithm.",
-            [lambda p: -np.log(p).mean(), lambda p: -np.log2(p).mean()],
-        ),
-        like(
-            "No minus sign",
-            "This is the typical probability, which is at most 1. Perplexity is 1 divided by it: "
-            "a loss is MINUS the logarithm.",
-            lambda p: 1 / perplexity(p),
-        ),
-        like(
-            "Sums the losses",
-            "You add the losses up, so a longer text always looks worse. Take their mean.",
-            lambda p: 1 / p.prod(),
-        ),
-        like(
-            "Averages outside the logarithms",
-            "You average the probabilities, or 1 divided by each. Average the losses: the mean "
-            "comes after the logarithm and before the exponential.",
-            [lambda p: 1 / p.mean(), lambda p: (1 / p).mean()],
-        ),
-        like(
-            "Mixes two bases",
-            "The logarithm and the power have different bases. `np.exp` undoes `np.log`, and "
-            "`2 **` undoes `np.log2`.",
-            [lambda p: 2 ** -np.log(p).mean(), lambda p: np.exp(-np.log2(p).mean())],
-        ),
-        like(
-            "Weights each loss by its probability",
-            "You multiply each logarithm by its probability. These numbers are not one "
-            "distribution: each belongs to a token that really came, so each counts once.",
-            [lambda p: np.exp(-(p * np.log(p)).sum()), lambda p: np.exp(-(p * np.log(p)).mean())],
-        ),
-        like(
-            "Multiplies the probabilities",
-            "The product of many probabilities, or of a few tiny ones, underflows to 0. Take the "
-            "logarithm of each one first.",
-            lambda p: p.prod() ** (-1 / len(p)),
-        ),
-    ],
+    mistakes=likes(_WRONG_PERPLEXITY),
     hints=[
         "What did one prediction cost in lesson 3, and how did we combine the costs of a batch?",
         "Each probability has a loss, minus its logarithm. Perplexity is e to the mean loss.",
@@ -105,6 +80,21 @@ def _draw_numbers(rng: Rng) -> Args:
     return _small_row(rng), rng.random(int(rng.integers(2, 12)))
 
 
+_WRONG_SAMPLE = {
+    "Gives a border to the token before it: A number exactly on a border goes to the token on its "
+    "left, so u = 0 can even pick a token of probability 0.":
+        lambda p, u: np.searchsorted(np.cumsum(p), u),
+    "No running total: You compare u with the probabilities themselves. But a token's piece starts "
+    "where the one before it ends.":
+        [lambda p, u: np.searchsorted(p, u, side="right"),
+         np.searchsorted,
+         lambda p, u: (p > u[:, None]).argmax(axis=1),
+         lambda p, u: (p <= u[:, None]).sum(axis=1)],
+    "Off by one: Every token is one place away from the right one. Where does token 0's piece end?":
+        [lambda p, u: sample(p, u) + 1, lambda p, u: sample(p, u) - 1],
+    "Returns probabilities: These are the probabilities of the chosen tokens, not their positions.":
+        lambda p, u: p[sample(p, u)],
+}  # fmt: skip
 SAMPLE = Exercise(
     sample,
     [
@@ -131,48 +121,7 @@ SAMPLE = Exercise(
     ],
     axes="V M",
     integers=True,
-    mistakes=[
-        like(
-            "Gives a border to the token before it",
-            "A number exactly on a border goes to the token on its left, so u = 0 can even pick a "
-            "token of probability 0. The running total must be greater than u, not equal to it. "
-            "If you use `np.searchsorted`, read about its option `side`.",
-            lambda p, u: np.searchsorted(np.cumsum(p), u),
-        ),
-        like(
-            "No running total",
-            "You compare u with the probabilities themselves. A token's piece starts where the one "
-            "before it ends, so compare u with the running totals.",
-            [
-                lambda p, u: np.searchsorted(p, u, side="right"),
-                lambda p, u: np.searchsorted(p, u),
-                lambda p, u: (p > u[:, None]).argmax(axis=1),
-                lambda p, u: (p <= u[:, None]).sum(axis=1),
-            ],
-        ),
-        like(
-            "Off by one",
-            "Every token is one place away from the right one. Tokens count from 0, and the first "
-            "running total is the END of token 0's piece.",
-            [lambda p, u: sample(p, u) + 1, lambda p, u: sample(p, u) - 1],
-        ),
-        like(
-            "Sorts the probabilities",
-            "You sort `p` first, so the pieces are not in the order of the tokens. Leave the order "
-            "as it is.",
-            [lambda p, u: sample(np.sort(p), u), lambda p, u: sample(np.sort(p)[::-1], u)],
-        ),
-        like(
-            "Always the most likely token",
-            "You return the most likely token whatever `u` is. That is greedy decoding.",
-            lambda p, u: np.full(len(u), p.argmax()),
-        ),
-        like(
-            "Returns probabilities",
-            "These are the probabilities of the chosen tokens. Return their positions in `p`.",
-            lambda p, u: p[sample(p, u)],
-        ),
-    ],
+    mistakes=likes(_WRONG_SAMPLE),
     hints=[
         "Where does each token's piece of the line end? `np.cumsum` gives all the ends at once.",
         "For one number u, count the pieces that end at u or before it. What is that count?",
@@ -191,19 +140,24 @@ def top_k(logits: Array, k: int) -> Array:
     return _ranks(logits) < k
 
 
-def _crosses_out_with_zero(logits: Array, k: int) -> Array:
-    rest, keep = logits.copy(), np.zeros(len(logits), dtype=bool)
-    for _ in range(k):
-        best = rest.argmax()
-        keep[best], rest[best] = True, 0
-    return keep
-
-
 def _draw_logits(rng: Rng) -> Args:
     logits = np.log(_small_row(rng)) + 3
     return logits, int(rng.integers(2, len(logits)))
 
 
+_WRONG_TOP_K = {
+    "Keeps the smallest: You keep the k smallest scores. NumPy sorts from small to large.":
+        lambda z, k: top_k(-z, k),
+    "Takes positions for ranks: `np.argsort` says which token is in each place, not which place "
+    "each token has.": [lambda z, k: np.argsort(-z) < k, lambda z, k: np.argsort(z) >= len(z) - k],
+    "Returns positions: These are the positions of the k largest scores, not a mask.":
+        [lambda z, k: np.argsort(-z)[:k], lambda z, k: np.argsort(z)[-k:]],
+    "Fails when k is above V: When k is larger than the vocabulary there is no k-th largest score, "
+    "and every token should stay.":
+        [lambda z, k: z >= np.sort(z)[-k],
+         lambda z, k: z >= np.partition(z, -k)[-k],
+         lambda z, k: np.isin(np.arange(len(z)), np.argsort(z)[len(z) - k :])],
+}  # fmt: skip
 TOP_K = Exercise(
     top_k,
     [
@@ -223,57 +177,7 @@ TOP_K = Exercise(
         Property("A large vocabulary", [(np.log(_large_row()), 40)]),
     ],
     axes="V -",
-    mistakes=[
-        like(
-            "Keeps the smallest",
-            "You keep the k SMALLEST scores. NumPy sorts from small to large.",
-            lambda z, k: top_k(-z, k),
-        ),
-        like(
-            "Mask inverted",
-            "The mask is the wrong way round: True marks the tokens that stay.",
-            lambda z, k: ~top_k(z, k),
-        ),
-        like(
-            "Keeps one too few",
-            "You keep k − 1 tokens. The k-th largest score stays too: look for `>` in place of "
-            "`>=`, or a slice that ends too early.",
-            lambda z, k: top_k(z, k - 1),
-        ),
-        like(
-            "Keeps one too many",
-            "You keep k + 1 tokens. Positions count from 0, so the k-th largest is at k − 1.",
-            lambda z, k: top_k(z, k + 1),
-        ),
-        like(
-            "Takes positions for ranks",
-            "`np.argsort` says which token is in each place, not which place each token has. Use "
-            "its result as positions in the mask.",
-            [lambda z, k: np.argsort(-z) < k, lambda z, k: np.argsort(z) >= len(z) - k],
-        ),
-        like(
-            "Returns positions",
-            "These are the positions of the k largest scores. Return a mask as long as `logits`, "
-            "which is True at those positions.",
-            [lambda z, k: np.argsort(-z)[:k], lambda z, k: np.argsort(z)[-k:]],
-        ),
-        like(
-            "Crosses scores out with 0",
-            "You set each chosen score to 0. That beats every negative score, so the same token "
-            "is chosen again. Which value is below every score?",
-            _crosses_out_with_zero,
-        ),
-        like(
-            "Fails when k is above V",
-            "When k is larger than the vocabulary there is no k-th largest score, and every token "
-            "should stay. Limit k to `len(logits)`.",
-            [
-                lambda z, k: z >= np.sort(z)[-k],
-                lambda z, k: z >= np.partition(z, -k)[-k],
-                lambda z, k: np.isin(np.arange(len(z)), np.argsort(z)[len(z) - k :]),
-            ],
-        ),
-    ],
+    mistakes=likes(_WRONG_TOP_K),
     hints=[
         "Try `np.argsort` on the example. What does each number in its result mean?",
         "`np.argsort` lists the positions from the smallest score to the largest. Which part of "
@@ -308,6 +212,21 @@ def _draw_threshold(rng: Rng) -> Args:
     return _small_row(rng), float(rng.uniform(0.3, 0.95))
 
 
+_WRONG_TOP_P = {
+    "Sorts the mask a second time: The right number of tokens stay, but not the right ones. The "
+    "mask is in sorted order, and reading it at `order` shuffles it again instead of undoing that.":
+        top_p_draft,
+    "Leaves the mask in sorted order: The mask is still in sorted order, so it always keeps the "
+    "first tokens of the vocabulary.": _stays_in_sorted_order,
+    "Drops the token that crosses the threshold: The tokens that stay add up to less than the "
+    "threshold, and sometimes none stays.":
+        [lambda p, t: (_sorted_totals(p) <= t)[_ranks(p)],
+         lambda p, t: (_sorted_totals(p) < t)[_ranks(p)]],
+    "Does not sort: You add up the probabilities in the order of the vocabulary, not from the most "
+    "likely token down.": lambda p, t: np.cumsum(p) - p < t,
+    "Compares each probability with the threshold: The threshold is for the total of the tokens "
+    "that stay, not for each one alone.": [lambda p, t: p >= t, lambda p, t: p >= 1 - t],
+}  # fmt: skip
 TOP_P = Exercise(
     top_p,
     [
@@ -335,47 +254,7 @@ TOP_P = Exercise(
     uses=[TOP_K],
     draft=top_p_draft,
     axes="V -",
-    mistakes=[
-        like(
-            "Sorts the mask a second time",
-            "The right number of tokens stay, but not the right ones. The mask is in sorted order, "
-            "and READING it at `order` shuffles it again. Entry i of the mask belongs to token "
-            "`order[i]`, so it must be written there.",
-            top_p_draft,
-        ),
-        like(
-            "Leaves the mask in sorted order",
-            "The mask is still in sorted order, so it always keeps the first tokens of the "
-            "vocabulary. Entry i of it belongs to token `order[i]`.",
-            _stays_in_sorted_order,
-        ),
-        like(
-            "Drops the token that crosses the threshold",
-            "The tokens that stay add up to less than the threshold, and sometimes none stays. A "
-            "token stays if the total BEFORE it is below the threshold.",
-            [
-                lambda p, t: (_sorted_totals(p) <= t)[_ranks(p)],
-                lambda p, t: (_sorted_totals(p) < t)[_ranks(p)],
-            ],
-        ),
-        like(
-            "Goes on after reaching the threshold",
-            "When the total is exactly the threshold, you keep one token more. It has been "
-            "reached, so stop there.",
-            lambda p, t: top_p(p, np.nextafter(t, 1)),
-        ),
-        like(
-            "Does not sort",
-            "You add up the probabilities in the order of the vocabulary. Start with the most "
-            "likely token.",
-            lambda p, t: np.cumsum(p) - p < t,
-        ),
-        like(
-            "Compares each probability with the threshold",
-            "The threshold is for the total of the tokens that stay, not for each one alone.",
-            [lambda p, t: p >= t, lambda p, t: p >= 1 - t],
-        ),
-    ],
+    mistakes=likes(_WRONG_TOP_P),
     hints=[
         "Print `order` and `stays` for three tokens, in several orders. For which orders does the "
         "draft keep the wrong token?",

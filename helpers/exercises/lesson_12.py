@@ -8,11 +8,11 @@ from functools import partial, reduce
 
 import numpy as np
 
-from ..checking.evidence import Evidence, like, when
+from ..checking.evidence import Evidence, likes, when
 from ..checking.exercise import Args, Array, Exercise, Property
 from ..reference import attention
 from . import Lesson
-from .batches import Rng
+from .batches import Rng, shares
 
 LN2 = np.log(2)
 QUERY = np.array([[0, LN2, 0, LN2]])
@@ -49,12 +49,8 @@ def _scores(q: Array, k: Array) -> Array:
     return q @ k.T / np.sqrt(q.shape[1])
 
 
-def _unshifted(scores: Array) -> Array:
-    return np.exp(scores) / np.exp(scores).sum(axis=1, keepdims=True)
-
-
-def _shares(scores: Array) -> Array:
-    return _unshifted(scores - scores.max(axis=1, keepdims=True))
+def _softmax(scores: Array) -> Array:
+    return shares(np.exp(scores - scores.max(axis=1, keepdims=True)))
 
 
 def _past(scores: Array) -> Array:
@@ -79,18 +75,16 @@ def _draw_extreme(rng: Rng) -> Args:
     return 40 * q, 40 * k, v, causal
 
 
-def _divided_by(divisor: Callable[[Array, Array, Array], float]) -> Callable[..., Array]:
-    def model(q: Array, k: Array, v: Array, causal: bool) -> Array:
-        return attention(q * np.sqrt(q.shape[1]) / divisor(q, k, v), k, v, causal)
-
-    return model
+def _divided_by(divisor: Callable[[int], float]) -> Callable[..., Array]:
+    """Scores that are divided by this function of d."""
+    return lambda q, *rest: attention(q * np.sqrt(q.shape[1]) / divisor(q.shape[1]), *rest)
 
 
-def _when_causal(shares: Step) -> Callable[..., Array]:
+def _when_causal(softmax: Step) -> Callable[..., Array]:
     """Right without the mask. With it, the scores become shares in this way."""
 
     def model(q: Array, k: Array, v: Array, causal: bool) -> Array:
-        return shares(_scores(q, k)) @ v if causal else attention(q, k, v)
+        return softmax(_scores(q, k)) @ v if causal else attention(q, k, v)
 
     return model
 
@@ -107,11 +101,31 @@ def _raised(text: str) -> Callable[[Evidence], bool]:
     return lambda evidence: any(text in one.outcome.error_text for one in evidence.focus)
 
 
-def _masked_too_late(scores: Array) -> Array:
-    kept = np.tril(_shares(scores))
-    return kept / kept.sum(axis=1, keepdims=True)
-
-
+_WRONG_ATTENTION = {
+    "No scaling: The dot products go into softmax as they are, so wide vectors will give nearly "
+    "everything to one key.": _divided_by(lambda d: 1),
+    "Divides by d: You divide the dot products by d. Their spread grows more slowly than that, so "
+    "the shares come out too flat.": _divided_by(lambda d: d),
+    "Softmax over the queries: Your softmax runs down the columns, so the queries compete for a "
+    "key. It is the keys that should compete.": _with_softmax(lambda scores: _softmax(scores.T).T),
+    "Masks with zero: You set the scores of later tokens to 0. That is an ordinary score, with an "
+    "exponential of 1, so those tokens still get a share. Which score gets none?":
+        _when_causal(lambda scores: _softmax(np.tril(scores))),
+    "Masks after softmax: You remove the later tokens after softmax. They have already taken their "
+    "part of the total, so the rest no longer sums to 1, and depends on them.":
+        _when_causal(lambda scores: np.tril(_softmax(scores))),
+    "Hides the past: The mask is the wrong triangle: each token sees the tokens after it, and not "
+    "those before it.": _when_causal(lambda scores: _softmax(_masked(scores.T).T)),
+    "Takes a score of zero for the mask: A token that may be seen is hidden when its score happens "
+    "to be exactly 0.": _when_causal(lambda s: _softmax(np.where(np.tril(s) == 0, -np.inf, s))),
+    "Masks too late: A later token still decides softmax's shift. If its score is far above the "
+    "others, all that is left of the row is 0/0.":
+        _when_causal(lambda scores: shares(np.tril(_softmax(scores)))),
+    "Masks with a finite number: Later tokens get a large negative number, but real scores can be "
+    "more extreme than any number you choose, and then the future is seen.":
+        [_when_causal(lambda scores: _softmax(_masked(scores, -1e9))),
+         _when_causal(lambda scores: _softmax(scores - 1e9 * ~_past(scores)))],
+}  # fmt: skip
 ATTENTION = Exercise(
     attention,
     [
@@ -151,95 +165,13 @@ ATTENTION = Exercise(
     points=4,
     axes="Nd Md Mc -",
     mistakes=[
-        like(
-            "No scaling",
-            "The dot products go into softmax as they are. Divide them by the square root of d "
-            "first, or wide vectors will give nearly everything to one key.",
-            _divided_by(lambda q, k, v: 1),
-        ),
-        like(
-            "Divides by d",
-            "You divide the dot products by d. Their spread grows only as the square root of d, "
-            "so this makes the shares too flat.",
-            _divided_by(lambda q, k, v: q.shape[1]),
-        ),
-        like(
-            "Scales by the wrong size",
-            "You divide by the square root of the wrong size. d is the number of terms in one dot "
-            "product: the number of columns of `q` and `k`.",
-            [
-                _divided_by(lambda q, k, v: np.sqrt(len(q))),
-                _divided_by(lambda q, k, v: np.sqrt(len(k))),
-                _divided_by(lambda q, k, v: np.sqrt(v.shape[1])),
-            ],
-        ),
-        like(
-            "Softmax over the queries",
-            "Your softmax runs down the columns, so the queries compete for a key. It is the keys "
-            "that compete: the shares of each query, one row, must sum to 1.",
-            _with_softmax(lambda scores: _shares(scores.T).T),
-        ),
-        like(
-            "Returns the shares",
-            "These are the shares. One step is missing: use them to blend the values.",
-            lambda q, k, v, causal: attention(q, k, np.eye(len(k)), causal),
-        ),
-        like(
-            "Ignores causal",
-            "`causal=True` changes nothing, so every token still sees the ones after it.",
-            _when_causal(_shares),
-        ),
-        like(
-            "Masks with zero",
-            "You set the scores of later tokens to 0. That is an ordinary score, with an "
-            "exponential of 1, so those tokens still get a share. Which score gets none?",
-            _when_causal(lambda scores: _shares(np.tril(scores))),
-        ),
-        like(
-            "Masks after softmax",
-            "You remove the later tokens after softmax. They have already taken their part of the "
-            "total, so the rest no longer sums to 1, and depends on them. Mask the scores.",
-            _when_causal(lambda scores: np.tril(_shares(scores))),
-        ),
-        like(
-            "Hides the past",
-            "The mask is the wrong triangle: each token sees the tokens after it, and not those "
-            "before it. Row i must keep the columns 0 to i.",
-            _when_causal(lambda scores: _shares(_masked(scores.T).T)),
-        ),
         when(
             "Leaves a token nothing to see",
             "Your mask hides every key from some token, and softmax cannot share out an empty "
-            "row. Each token may see itself: row i must keep the columns 0 to i, i included.",
+            "row. May a token see itself?",
             _raised("holds -inf"),
         ),
-        like(
-            "Takes a score of zero for the mask",
-            "A token that may be seen is hidden when its score happens to be exactly 0. Build the "
-            "mask from the positions, not from the scores.",
-            _when_causal(lambda s: _shares(np.where(np.tril(s) == 0, -np.inf, s))),
-        ),
-        like(
-            "Masks too late",
-            "A later token still decides softmax's shift. If its score is far above the others, "
-            "all that is left of the row is 0/0. Mask the scores before softmax.",
-            _when_causal(_masked_too_late),
-        ),
-        like(
-            "Masks with a finite number",
-            "Later tokens get a large negative number, but real scores can be more extreme than "
-            "any number you choose, and then the future is seen. Only `-np.inf` is below them all.",
-            [
-                _when_causal(lambda scores: _shares(_masked(scores, -1e9))),
-                _when_causal(lambda scores: _shares(scores - 1e9 * ~_past(scores))),
-            ],
-        ),
-        like(
-            "No shift",
-            "Your softmax exponentiates the raw scores, so large ones overflow. Subtract each "
-            "row's maximum first, or call `softmax`.",
-            _with_softmax(_unshifted),
-        ),
+        *likes(_WRONG_ATTENTION),
     ],
     hints=[
         "There are three steps: a table of scores, a softmax of each row, and a blend. Write down "
@@ -280,6 +212,19 @@ def _cut_by(divisor: Step) -> Callable[[Array], Array]:
     return lambda x: attention(x / divisor(x), x / divisor(x), x, True)
 
 
+_WRONG_SELF_ATTENTION = {
+    "Measures across the tokens: The lengths are measured across several tokens, so a later token "
+    "changes the query and key of an earlier one.":
+        [leaking_draft, _cut_by(lambda x: np.maximum(_lengths(x, None), 1))],
+    "Stretches short vectors: Every vector is brought to length 1, but only those that are longer "
+    "should change.": _cut_by(lambda x: _lengths(x, 1)),
+    "Does not shorten: Nothing leaks now, but the queries and keys are no longer shortened at all.":
+        _cut_by(np.ones_like),
+    "Shortens the values: The values are shortened too. Only the queries and keys should be.":
+        lambda x: attention(_capped(x), _capped(x), _capped(x), True),
+    "No mask: The lengths are right, but every token sees the ones after it.":
+        lambda x: attention(_capped(x), _capped(x), x),
+}  # fmt: skip
 SELF_ATTENTION = Exercise(
     self_attention,
     [
@@ -300,45 +245,7 @@ SELF_ATTENTION = Exercise(
     uses=[ATTENTION],
     draft=leaking_draft,
     axes="Nd",
-    mistakes=[
-        like(
-            "Measures across the tokens",
-            "The lengths are measured across several tokens, so a later token changes the query "
-            "and key of an earlier one. Each token's length must come from its own row alone.",
-            [leaking_draft, _cut_by(lambda x: np.maximum(_lengths(x, None), 1))],
-        ),
-        like(
-            "No keepdims",
-            "The lengths are right, but their shape is (N,), so broadcasting lines them up with "
-            "the columns. Keep them as an (N, 1) column.",
-            _cut_by(lambda x: np.maximum(_lengths(x, 1).ravel(), 1)),
-        ),
-        like(
-            "No square root",
-            "You divide by the sum of the squares. The length is the square root of that.",
-            _cut_by(lambda x: np.maximum(_lengths(x, 1) ** 2, 1)),
-        ),
-        like(
-            "Stretches short vectors",
-            "Every vector is brought to length 1, but only those that are longer should change.",
-            _cut_by(lambda x: _lengths(x, 1)),
-        ),
-        like(
-            "Does not shorten",
-            "Nothing leaks now, but the queries and keys are no longer shortened at all.",
-            _cut_by(np.ones_like),
-        ),
-        like(
-            "Shortens the values",
-            "The values are shortened too. Only the queries and keys should be.",
-            lambda x: attention(_capped(x), _capped(x), _capped(x), True),
-        ),
-        like(
-            "No mask",
-            "The lengths are right, but without the mask every token sees the ones after it.",
-            lambda x: attention(_capped(x), _capped(x), x),
-        ),
-    ],
+    mistakes=likes(_WRONG_SELF_ATTENTION),
     hints=[
         "Run the draft on three tokens. Change only the last one, and run it again. Which rows of "
         "the output move, and which were allowed to?",
@@ -399,14 +306,21 @@ def _undivided(a: Summary, b: Summary) -> Summary:
     return top, total, output * total[:, None]
 
 
-def _without_shift(a: Summary, b: Summary) -> Summary:
-    (top_a, total_a, output_a), (top_b, total_b, output_b) = a, b
-    top, zero = np.maximum(top_a, top_b), np.zeros(len(top_a))
-    raw_a, raw_b = total_a * np.exp(top_a), total_b * np.exp(top_b)
-    _, total, output = _merged((zero, raw_a, output_a), (zero, raw_b, output_b))
-    return top, total / np.exp(top), output
-
-
+_WRONG_MERGE_BLOCKS = {
+    "Does not rescale: You add the two totals as they are, but each was measured from its own "
+    "block's top score.": _of_summaries(partial(_merged, rescale=np.ones_like)),
+    "Rescales the wrong way: The block with the lower top score is made larger. Measured from a "
+    "higher top, its exponentials become smaller.":
+        _of_summaries(partial(_merged, rescale=lambda gap: np.exp(-gap))),
+    "Rescales only one block: Only one block's total is brought to the new top. Either block may "
+    "have the lower top, and that can differ from query to query.":
+        [_of_summaries(_rescaling_the_first),
+         _of_summaries(lambda a, b: _rescaling_the_first(b, a))],
+    "Averages the outputs: The top and the total are right, but the two outputs count equally, "
+    "however little of the total one block has.": _of_summaries(_averaged),
+    "Does not divide by the total: Your output is too large: the two blocks' shares of it do not "
+    "sum to 1.": _of_summaries(_undivided),
+}  # fmt: skip
 MERGE_BLOCKS = Exercise(
     merge_blocks,
     [
@@ -438,46 +352,7 @@ MERGE_BLOCKS = Exercise(
     points=3,
     axes="N N Nc N N Nc",
     parts=["top", "total", "output"],
-    mistakes=[
-        like(
-            "Does not rescale",
-            "You add the two totals as they are, but each was measured from its own block's top "
-            "score. Bring both to the new top first.",
-            _of_summaries(partial(_merged, rescale=np.ones_like)),
-        ),
-        like(
-            "Rescales the wrong way",
-            "The block with the lower top score is made larger. Measured from a higher top, its "
-            "exponentials become smaller: look at the sign inside `exp`.",
-            _of_summaries(partial(_merged, rescale=lambda gap: np.exp(-gap))),
-        ),
-        like(
-            "Rescales only one block",
-            "Only one block's total is brought to the new top. Either block may have the lower "
-            "top, and that can differ from query to query, so correct both.",
-            [
-                _of_summaries(_rescaling_the_first),
-                _of_summaries(lambda a, b: _rescaling_the_first(b, a)),
-            ],
-        ),
-        like(
-            "Averages the outputs",
-            "The top and the total are right, but the two outputs count equally. Each must count "
-            "by its block's part of the new total.",
-            _of_summaries(_averaged),
-        ),
-        like(
-            "Does not divide by the total",
-            "The output is too large by the new total. The two blocks' shares must sum to 1.",
-            _of_summaries(_undivided),
-        ),
-        like(
-            "Undoes the shift",
-            "You exponentiate a top score on its own, which overflows or underflows. Subtract the "
-            "new top first, so that no exponent is above 0.",
-            _of_summaries(_without_shift),
-        ),
-    ],
+    mistakes=likes(_WRONG_MERGE_BLOCKS),
     hints=[
         "Follow the hand example, for one query. What happened to block B's total when the top "
         "score rose from 0 to ln 2?",
@@ -583,7 +458,7 @@ def _with_undivided_blocks(q: Array, blocks: Blocks) -> Array:
 def _from_zero(q: Array, blocks: Blocks) -> Array:
     scores = _scores(q, blocks.keys)
     top = scores.max(axis=1, keepdims=True, initial=0)
-    return _unshifted(scores - top) @ blocks.values
+    return shares(np.exp(scores - top)) @ blocks.values
 
 
 def _cut(q: Array, k: Array, v: Array, *cuts: int) -> Args:
@@ -601,6 +476,25 @@ def _long_text() -> Args:
     return q, WatchedBlocks(k, v, tuple(range(25, 1000, 25)))
 
 
+_WRONG_STREAMING_ATTENTION = {
+    "No scaling: The dot products go into softmax as they are, with no scaling for their width.":
+        lambda q, blocks: _streamed(q * np.sqrt(q.shape[1]), blocks),
+    "Averages the blocks: Every block's output counts equally, however little of the total of all "
+    "the exponentials it has.":
+        lambda q, blocks: np.mean([attention(q, k, v) for k, v in blocks], axis=0),
+    "Does not rescale: The blocks' totals are added as they are, but each was measured from its "
+    "own top score.": partial(_streamed, merge=partial(_merged, rescale=np.ones_like)),
+    "Rescales only the total: When the top rises you shrink the running total, but not the running "
+    "sum of values. Both were measured from the old top.":
+        partial(_streamed, merge=_rescaling_only_the_total),
+    "Does not divide a block's output: You blend a block's values by its exponentials, which do "
+    "not sum to 1. A summary holds a finished output.": _with_undivided_blocks,
+    "Starts from a top of zero: The running top never falls below 0, so when all the scores are "
+    "far below that, every exponential underflows.": _from_zero,
+    "Uses only one block: Your result comes from the first or the last block alone. Is the "
+    "`return` inside the loop, or is the running summary replaced instead of merged?":
+        [partial(_streamed, merge=lambda a, b: a), partial(_streamed, merge=lambda a, b: b)],
+}  # fmt: skip
 STREAMING_ATTENTION = Exercise(
     streaming_attention,
     [
@@ -627,57 +521,16 @@ STREAMING_ATTENTION = Exercise(
     mistakes=[
         when(
             "Keeps the old blocks",
-            "Your function collects the blocks, so its memory grows with the text. Merge each "
-            "block into one running summary as it arrives, and keep only that.",
+            "Your function collects the blocks, so its memory grows with the text.",
             _raised(HOARDING),
         ),
         when(
             "Treats the blocks as a list",
-            "`blocks` is not a list here: it has no length and no index. Take the pairs one at a "
-            "time, with `for k, v in blocks`.",
+            "`blocks` is not a list here: it has no length and no index, and gives its pairs one "
+            "at a time.",
             _raised("'Blocks'"),
         ),
-        like(
-            "No scaling",
-            "The dot products are not divided by the square root of d.",
-            lambda q, blocks: _streamed(q * np.sqrt(q.shape[1]), blocks),
-        ),
-        like(
-            "Averages the blocks",
-            "Every block's output counts equally. A block must count by its part of the total of "
-            "all the exponentials, which is what `merge_blocks` works out.",
-            lambda q, blocks: np.mean([attention(q, k, v) for k, v in blocks], axis=0),
-        ),
-        like(
-            "Does not rescale",
-            "The blocks' totals are added as they are, but each was measured from its own top "
-            "score. Bring them to a common top first, as `merge_blocks` does.",
-            partial(_streamed, merge=partial(_merged, rescale=np.ones_like)),
-        ),
-        like(
-            "Rescales only the total",
-            "When the top rises you shrink the running total, but not the running sum of values. "
-            "Both were measured from the old top, so both need the same factor.",
-            partial(_streamed, merge=_rescaling_only_the_total),
-        ),
-        like(
-            "Does not divide a block's output",
-            "You blend a block's values by its exponentials, which do not sum to 1. Divide by the "
-            "block's total before you merge: a summary holds a finished output.",
-            _with_undivided_blocks,
-        ),
-        like(
-            "Starts from a top of zero",
-            "The running top never falls below 0, so when all the scores are far below that, every "
-            "exponential underflows. Start from the first block's own top, or from `-np.inf`.",
-            _from_zero,
-        ),
-        like(
-            "Uses only one block",
-            "Your result comes from the first or the last block alone. Is the `return` inside the "
-            "loop, or is the running summary replaced instead of merged?",
-            [partial(_streamed, merge=lambda a, b: a), partial(_streamed, merge=lambda a, b: b)],
-        ),
+        *likes(_WRONG_STREAMING_ATTENTION),
     ],
     hints=[
         "First write a small function that makes one block's summary. Try it on block A of the "

@@ -51,7 +51,7 @@ def test_a_stub_is_calmly_not_attempted():
         (lambda z: stable(z).ravel(), "has shape (6,), but the expected one has shape (2, 3)"),
         (lambda z: np.zeros((999, 9)), "shape (999, 9)"),
         (lambda z: np.array([]), "shape (0,)"),
-        (lambda z: np.full((2, 3), 1 / 3), "same numbers whatever"),
+        (lambda z: np.full((2, 3), 1 / 3), "never uses `logits`"),
         (lambda z: 3 * stable(z), "times 3"),
         (lambda z: stable(z) / len(z), "divide by N (here 2) once too often"),
         (lambda z: stable(z).round(4), "rounded to 4 decimals"),

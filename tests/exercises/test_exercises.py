@@ -66,7 +66,7 @@ def test_each_rule_is_the_first_to_fit_one_of_its_own_models():
     fires = {}
     for exercise in by_name().values():
         for rule in exercise.mistakes:
-            if isinstance(rule, like) and not rule.hidden and not rule.where:
+            if isinstance(rule, like) and not rule.covered_up and not rule.where:
                 names = (first_to_fit(exercise, model) for model in rule.each_model)
                 words = rule.name, rule.message
                 fires[words] = fires.get(words) or rule.name in names
