@@ -10,6 +10,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -36,9 +37,11 @@ def write_site(root: Path, chosen: Sequence[Lesson], out: Path, url: str | None)
         work = Path(folder)
         site = work / "site"
         wheel = wheels.of_course(package, site / "colab")
-        pages.write(built, work / "pages", site, url)
         colab.write(blank, wheel, url)
-        lite.write(blank, wheel, work / "lite", site / "lite")
+        with ThreadPoolExecutor() as pool:  # each waits for a process of its own
+            reading = pool.submit(pages.write, built, work / "pages", site, url)
+            lite.write(blank, wheel, work / "lite", site / "lite")
+            reading.result()
         (site / ".nojekyll").touch()  # or GitHub Pages would leave out _static/
         shutil.copytree(site, out, dirs_exist_ok=True)
 

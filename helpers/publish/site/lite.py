@@ -11,7 +11,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from . import wheels
-from .tools import run
+from .tools import SOURCE, run
 
 EXTENSIONS = ["@jupyterlite/pyodide-kernel-extension", "@jupyter-widgets/jupyterlab-manager"]
 NOTICE = """\
@@ -27,7 +27,6 @@ DOWNLOAD = {
 }
 SETTINGS = {
     "@jupyterlab/apputils-extension:themes": {"adaptive-theme": True},
-    "@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 1},
     "@jupyterlab/notebook-extension:panel": {"toolbar": [DOWNLOAD]},
 }
 
@@ -39,8 +38,7 @@ def write(notebooks: Mapping[str, NotebookNode], wheel: Path, work: Path, out: P
         copy = nbformat.from_dict({**notebook, "cells": [notice, *notebook.cells]})
         nbformat.write(copy, work / "files" / name)
 
-    shipped = [wheels.of_installed(name, work / "wheels") for name in ("comm", "ipywidgets")]
-    shipped.append(Path(shutil.copy(wheel, work / "wheels")))
+    shipped = _gather_wheels(wheel, work / "wheels")
     installed = Path(sys.prefix, "share/jupyter/labextensions")
     build = {
         "apps": ["lab"],
@@ -54,17 +52,37 @@ def write(notebooks: Mapping[str, NotebookNode], wheel: Path, work: Path, out: P
     _save(work / "overrides.json", SETTINGS)
     run("jupyterlite_core", "build", "--output-dir", str(out), folder=work)
     shutil.copytree(work / "wheels", out / "wheels")
+    _add_script(out / "lab")
+
+
+def _gather_wheels(course: Path, folder: Path) -> list[Path]:
+    """What Python needs in the browser, beyond Pyodide's own packages."""
+    widgets = [wheels.of_installed(name, folder) for name in ("comm", "ipywidgets")]
+    source = (SOURCE / "lite/startup.py").read_bytes()
+    startup = wheels.of_startup_module("softmax_course_startup", source, folder)
+    return [*widgets, startup, Path(shutil.copy(course, folder))]
+
+
+def _add_script(lab: Path) -> None:
+    shutil.copy(SOURCE / "lite/course.js", lab)
+    page = (lab / "index.html").read_text("utf-8")
+    script = '<script type="module" src="course.js"></script>'
+    (lab / "index.html").write_text(page.replace("</body>", f"{script}</body>"), "utf-8")
 
 
 def _configuration(shipped: Sequence[Path]) -> dict[str, Any]:
     # Pyodide reads these addresses from the kernel's script, in extensions/ORG/NAME/static/.
     ours = [f"../../../../wheels/{wheel.name}" for wheel in shipped]
     # Pyodide fetches any other package, such as scikit-learn, when a cell imports it.
-    packages = ["micropip", "ipython", "jedi", "numpy", "matplotlib", *ours]
+    packages = ["micropip", "ipython", "jedi", "numpy", *ours]
     kernel = {"loadPyodideOptions": {"packages": packages}}
     return {
         "appName": "softmax-course",
-        "exposeAppInBrowser": True,
+        "exposeAppInBrowser": True,  # for course.js
+        "faviconUrl": "./../_static/favicon.svg",
+        # Forget which lessons were open, or the next visit would start a Python for each.
+        "enableMemoryStorage": True,
+        "workspacesStorageDrivers": ["memoryStorageDriver"],
         "litePluginSettings": {"@jupyterlite/pyodide-kernel-extension:kernel": kernel},
     }
 

@@ -18,26 +18,34 @@ from ...course import Refusal
 from ...exercises import Lesson
 from ...questions.saved import responses
 from ..handout import link_only_to
-from .tools import run
+from .tools import SOURCE, run
 
-SOURCE = Path(__file__).parent / "source"
 TEMPLATES = Environment(loader=FileSystemLoader(SOURCE / "templates"), undefined=StrictUndefined)
 NEEDS_A_KERNEL = re.compile(r"(check|hint|progress)\(.*\)")
+ONLY_A_FIGURE = re.compile(r"explore\.\w+\(.*\)")
+OPENING_QUESTION = re.compile(r"^\*\*(?P<question>.+)\*\*$", re.MULTILINE)
 # Its packages and its model cannot be had in a browser.
 PRETRAINED = re.compile(r"^(from|import) helpers\b.*\bpretrained\b", re.MULTILINE)
 
 
 def write(built: Mapping[Lesson, NotebookNode], work: Path, out: Path, url: str | None) -> None:
-    shutil.copytree(SOURCE, work, ignore=shutil.ignore_patterns("templates"))
+    shutil.copytree(SOURCE, work, ignore=shutil.ignore_patterns("lite", "templates"))
     held = list(built)
     pages = {lesson.notebook: reading_page(lesson, notebook) for lesson, notebook in built.items()}
+    openings = {lesson.notebook: _opening(notebook) for lesson, notebook in built.items()}
     for name in ("index", "notation"):
-        text = TEMPLATES.get_template(f"{name}.md").render(lessons=held)
+        text = TEMPLATES.get_template(f"{name}.md").render(openings=openings)
         pages[name] = new_notebook(cells=[new_markdown_cell(text)])
     for name, page in pages.items():
         nbformat.write(link_only_to(held, page), work / f"{name}.ipynb")
     options = ["--quiet", "--doctree-dir", "_doctrees", "--define", f"html_baseurl={url or ''}"]
     run("sphinx", *options, ".", str(out), folder=work)
+
+
+def _opening(notebook: NotebookNode) -> str:
+    """The question in bold with which a lesson opens, if it has one."""
+    found = OPENING_QUESTION.search(notebook.cells[0].source)
+    return found["question"] if found else ""
 
 
 def reading_page(lesson: Lesson, notebook: NotebookNode) -> NotebookNode:
@@ -57,10 +65,13 @@ def _runs_in_browser(cells: Sequence[NotebookNode]) -> bool:
 
 
 def _fold_predicted_outputs(cells: Sequence[NotebookNode]) -> None:
-    """What the cell after a question prints would give the answer away. Figures stay in view."""
+    """What the next cell prints would give a question's answer away. So would a figure that
+    follows it with no words between."""
     code = [cell for cell in cells if cell.cell_type == "code"]
-    for before, cell in pairwise(code):
-        if responses(before.source) and cell.outputs and not _pictures(cell):
+    printing = [(before, cell) for before, cell in pairwise(code) if not _pictures(cell)]
+    for before, cell in [*printing, *pairwise(cells)]:
+        is_question = before.cell_type == "code" and responses(before.source)
+        if is_question and cell.get("outputs"):
             cell.metadata["tags"] = ["hide-output"]
 
 
@@ -78,6 +89,8 @@ def _for_reading(cell: NotebookNode) -> NotebookNode | None:
     if pictures := _pictures(cell):
         description = " ".join(picture.get("text/plain", "") for picture in pictures)
         cell.metadata["mystnb"] = {"image": {"alt": description}}
+    if ONLY_A_FIGURE.fullmatch(cell.source.strip()):
+        cell.metadata["tags"] = [*cell.metadata.get("tags", []), "remove-input"]
     return cell
 
 

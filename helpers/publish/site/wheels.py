@@ -11,7 +11,7 @@ WHEEL = "Wheel-Version: 1.0\nGenerator: softmax-course\nRoot-Is-Purelib: true\nT
 
 
 def of_course(files: Mapping[str, bytes], folder: Path) -> Path:
-    return _write("softmax-course", files, folder)
+    return _write("softmax-course", metadata.version("softmax-course"), files, folder)
 
 
 def of_installed(package: str, folder: Path) -> Path:
@@ -21,12 +21,18 @@ def of_installed(package: str, folder: Path) -> Path:
     wanted = [path for path in inside if not {"tests", "__pycache__"} & set(path.parts)]
     licences = [path for path in distribution.files or [] if path.name.startswith("LICENSE")]
     files = {path.as_posix(): path.read_binary() for path in wanted + licences}
-    return _write(package, files, folder)
+    return _write(package, distribution.version, files, folder)
 
 
-def _write(name: str, files: Mapping[str, bytes], folder: Path) -> Path:
+def of_startup_module(name: str, source: bytes, folder: Path) -> Path:
+    """A module, and a file that makes IPython import it as it starts."""
+    startup = f"{name}-0.data/data/etc/ipython/startup/import_{name}.py"
+    files = {f"{name}.py": source, startup: f"__import__({name!r})".encode()}
+    return _write(name, "0", files, folder)
+
+
+def _write(name: str, version: str, files: Mapping[str, bytes], folder: Path) -> Path:
     """The wheel asks for no other package, so installing it can change none."""
-    version = metadata.version(name)
     stem = f"{name.replace('-', '_')}-{version}"
     about = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
     members = dict(files)
