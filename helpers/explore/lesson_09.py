@@ -103,9 +103,9 @@ def loss_split(canvas: Figure) -> Update:
 
 @figure(uses="softmax_backward", lead=slider("normal's lead", 4, 0, 12, 0.5))
 def through_the_jacobian(canvas: Figure) -> Update:
-    """A phishing message, on which normal leads by a margin. On the left is softmax's Jacobian.
-    Then come the gradients for the scores, from squared error and from cross-entropy. As the lead
-    grows, the Jacobian and the first gradient fade to 0, while the second nears [1, 0, −1]."""
+    """A phishing message, on which normal leads. On the left is softmax's Jacobian. Then come the
+    gradients for the scores, from squared error and from cross-entropy. As the lead grows, the
+    Jacobian and the first gradient fade to 0, while the second nears [1, 0, −1]."""
     grid, *panels = canvas.subplots(1, 3)
     cells = grid.imshow(np.zeros((3, 3)), "RdBu", clim=(-0.5, 0.5), aspect="auto", animated=True)
     numbers = [label(grid, column, row, size=9) for row in range(3) for column in range(3)]
@@ -127,7 +127,7 @@ def through_the_jacobian(canvas: Figure) -> Update:
         at_label = 0, CLASSES.index("phishing")
         small, large = number(gentle[at_label], ".2f"), number(steep[at_label], ".0f")
         return (
-            f"Phishing has p = {p[at_label]:.2g}. Its upstream gradient is {small} from squared "
+            f"Phishing has p = {p[at_label]:.2g}. Its signal is {small} from squared "
             f"error, {large} from cross-entropy."
         )
 

@@ -93,7 +93,7 @@ def penalty_valley(
     canvas: Figure, features: Array, labels: Array, weights: Array, bias: Array
 ) -> Update:
     """The trained filter, scaled up and down. As the size of the weights grows, the training loss
-    only falls, and the penalty rises. Their sum has a lowest point, which moves toward 0 as the
+    only falls, and the penalty rises. Their sum has a lowest point, which moves towards 0 as the
     strength λ grows. With λ = 0 there is none."""
     scales = np.linspace(0, 1.5, 301)
     sizes = scales * np.linalg.norm(weights)

@@ -1,4 +1,4 @@
-"""From a cold page to the first check in JupyterLite. Needs the site extra, npm and Chromium."""
+"""The `site` command, and a first visit to what it writes. Needs the site extra, npm and Chromium."""
 
 import json
 import os
@@ -8,13 +8,13 @@ from pathlib import Path
 
 import psutil
 
-from tests.benchmarks.measure import row, table
+from tests.benchmarks.measure import row, table, whole_command
 from tests.publish.site import browsing, cdn
-from tests.support import ROOT, command
+from tests.support import COMMAND, ROOT
 
 KERNEL = "@jupyterlite/pyodide-kernel-extension:kernel"
-ANSWER = """def to_probabilities(logits):
-    return np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)"""
+ANSWER = """def chosen_share(counts, choices):
+    return counts[np.arange(len(counts)), choices] / counts.sum(axis=1)"""
 
 
 def browser_cpu():
@@ -22,9 +22,20 @@ def browser_cpu():
     return sum(sum(process.cpu_times()[:4]) for process in processes if "chrom" in process.name())
 
 
+def megabytes(paths):
+    return sum(map(os.path.getsize, paths)) / 1e6
+
+
 def build(host):
-    """Pyodide is served beside the site, as answering for the CDN would be charged to Chromium."""
-    command("site", "--out", host / "site", "--lessons", "01", cwd=ROOT).check_returncode()
+    table("`site` for", "seconds", "CPU seconds", "peak MB", "MB written")
+    for name, out, options in [("lesson 01", "one", ["--lessons", "01"]), ("all", "site", [])]:
+        measured = whole_command([*COMMAND, "site", "--out", host / out, *options], cwd=ROOT)
+        written = filter(Path.is_file, (host / out).rglob("*"))
+        row(name, *measured, megabytes(written))
+
+
+def put_pyodide_beside(host):
+    """Answering for the CDN would be charged to Chromium."""
     [pyodide] = cdn.mirror(ROOT / ".pytest_cache/d/cdn").glob("pyodide/*/full")
     (host / "pyodide").symlink_to(pyodide)
     path = host / "site/lite/jupyter-lite.json"
@@ -36,32 +47,32 @@ def build(host):
 
 def visit(page, address):
     """Yields the name of each step as it ends."""
-    page.goto(f"{address}site/lite/lab/index.html?path=01_scores_to_distribution.ipynb")
+    page.goto(f"{address}site/lite/lab/index.html?path=00_start_here.ipynb")
     browsing.wait_for_notebook(page)
     yield "the notebook shows"
     browsing.run_code(page, "pass")
     yield "Python is ready"
     browsing.run_cell(page, "import numpy")
-    browsing.run_cell(page, "def to_probabilities", ANSWER)
-    assert "passed" in browsing.run_cell(page, 'check("to_probabilities"')
+    browsing.run_cell(page, "def chosen_share", ANSWER)
+    assert "passed" in browsing.run_cell(page, 'check("chosen_share"')
     yield "the first check"
     if "PYODIDE_WHEELS" in os.environ:
-        browsing.run_cell(page, "explore.three_scores")
-        yield "the first figure"
+        browsing.run_code(page, "from helpers import explore; explore.three_scores()")
+        yield "a first figure"
 
 
 def main():
-    table("from a cold page until", "seconds", "Chromium's CPU seconds", "MB, uncompressed")
     with tempfile.TemporaryDirectory() as folder:
         build(Path(folder))
+        put_pyodide_beside(Path(folder))
+        table("from a cold page until", "seconds", "Chromium's CPU seconds", "MB, uncompressed")
         sent = []
         with browsing.served(folder, sent) as address, browsing.chromium() as browser:
             page = browser.new_page()
             page.set_default_timeout(300_000)
             start, cpu = time.perf_counter(), browser_cpu()
             for step in visit(page, address):
-                megabytes = sum(os.path.getsize(path) for path in set(sent)) / 1e6
-                row(step, time.perf_counter() - start, browser_cpu() - cpu, megabytes)
+                row(step, time.perf_counter() - start, browser_cpu() - cpu, megabytes(set(sent)))
 
 
 if __name__ == "__main__":

@@ -71,6 +71,18 @@ def test_what_follows_a_question_is_folded_with_its_answer(monkeypatch):
     assert [cell.metadata.get("tags") for cell in page.cells[2:]] == [["hide-output"], None]
 
 
+def test_a_figure_is_shown_without_its_call_and_folded_straight_after_a_question(monkeypatch):
+    monkeypatch.setattr("helpers.questions.find", lambda name: Written("why", "So."))
+    drawn = [new_output("display_data", {"image/png": ""})]
+    cells = [new_markdown_cell("# Title")]
+    for words in ([], [new_markdown_cell("Move the slider.")]):
+        figure = new_code_cell("explore.chart(p)", outputs=drawn)
+        cells += [new_code_cell('respond("why", ...)'), *words, figure]
+    page = pages.reading_page(lessons()[0], new_notebook(cells=cells))
+    tags = [cell.metadata.tags for cell in page.cells if cell.cell_type == "code"]
+    assert tags == [["hide-output", "remove-input"], ["remove-input"]]
+
+
 def test_the_pretrained_model_is_not_offered_in_the_browser():
     assert "lite/" in page_of("from helpers import explore").cells[0].source
     opening = page_of("from helpers import explore, pretrained").cells[0].source

@@ -1,5 +1,6 @@
 """A student's visit to JupyterLite. The tests share it, and follow one another."""
 
+import json
 import os
 import shutil
 import zipfile
@@ -7,6 +8,7 @@ import zipfile
 import pytest
 
 from helpers import questions
+from helpers.copies import STAMP
 from helpers.exercises import find
 from tests.publish.site.browsing import Visitor, run_cell, run_code, served, wait_for_notebook
 from tests.support import ROOT, Lesson, command, read_grades, stored_answers
@@ -28,6 +30,7 @@ TYPE = """text => {
 SOURCES = """jupyterapp.shell.currentWidget.content.widgets.map(
     cell => cell.model.sharedModel.source
 )"""
+OPEN_FILES = "[...jupyterapp.shell.widgets('main')].flatMap(tab => tab.context?.path ?? [])"
 
 
 @pytest.fixture(scope="module")
@@ -69,6 +72,12 @@ def test_the_site_holds_only_the_chosen_lessons(visitor, host):
     with zipfile.ZipFile(next(site.glob("lite/wheels/softmax*"))) as wheel:
         assert not [name for name in wheel.namelist() if "lesson_03" in name]
     assert f"{address}colab/softmax_course-" in (site / "colab" / NOTEBOOK).read_text("utf-8")
+
+
+def test_matplotlib_is_fetched_for_a_figure(page):
+    """The lesson's first cell has named `explore`, but no cell has imported matplotlib."""
+    loaded = "import pyodide_js; print('matplotlib' in pyodide_js.loadedPackages.to_py())"
+    assert run_code(page, f"# explore.figure\n{loaded}").strip() == "True"
 
 
 def test_an_endless_loop_is_stopped(page):
@@ -132,6 +141,7 @@ def test_the_download_grades_as_its_cards_showed(page, tmp_path):
 
 
 def test_work_survives_a_reload_and_an_update_without_being_saved_by_hand(page, host):
+    """JupyterLab's own autosave, every two minutes, would come too late for this."""
     run_cell(page, "def masked_softmax(", "# not saved by hand")
     page.wait_for_function("!jupyterapp.shell.currentWidget.context.model.dirty", timeout=30_000)
     worked = page.evaluate(SOURCES)
@@ -142,6 +152,26 @@ def test_work_survives_a_reload_and_an_update_without_being_saved_by_hand(page, 
     page.get_by_text(Lesson("03").path.stem).first.wait_for()
 
 
+def test_a_corrected_lesson_is_offered_and_the_work_is_kept(page, host):
+    site, _ = host
+    worked = page.evaluate(SOURCES)
+    assert not page.get_by_text("newer version").count()
+    path = site / "lite/files" / NOTEBOOK
+    corrected = json.loads(path.read_bytes())
+    corrected["cells"][0]["source"] = "Corrected"
+    corrected["metadata"][STAMP]["edition"] = "later"
+    path.write_text(json.dumps(corrected))
+    page.reload()
+    page.get_by_text("Open it, and keep mine too").click()
+    page.wait_for_function(f"{SOURCES}[0] === 'Corrected'")
+
+    backup, _ = page.evaluate(OPEN_FILES)
+    page.goto(f"{page.url.partition('?')[0]}?path={backup}")
+    wait_for_notebook(page)
+    assert page.evaluate(SOURCES) == worked
+    assert page.evaluate(OPEN_FILES) == [backup]  # the other would start a second Python
+
+
 def test_the_visit_needed_only_the_site_and_pyodide(visitor):
-    assert [url for url in visitor.refused if not url.endswith("/favicon.ico")] == []
+    assert visitor.refused == []
     assert "pyodide.asm.wasm" in [file.name for file in visitor.from_cdn]

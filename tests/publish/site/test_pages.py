@@ -36,6 +36,10 @@ FAINT = """() => {
     const nodes = [...document.querySelectorAll('article *')];
     return nodes.filter(hasText).filter(isFaint).map(node => node.outerHTML.slice(0, 100));
 }"""
+SQUEEZED = """[...document.querySelectorAll('.cell_input pre, article img')]
+    .filter(node => node.checkVisibility())
+    .filter(node => (node.naturalWidth ?? node.scrollWidth) > node.clientWidth)
+    .map(node => node.alt ?? node.innerText)"""
 
 
 @pytest.fixture(scope="module")
@@ -112,6 +116,19 @@ def test_a_page_has_the_figures_and_questions_but_no_solution(site, lesson):
         for solution in SOLUTION.finditer(cell["source"]):
             lines = [line.strip() for line in solution[0].splitlines()]
             assert not [line for line in lines if line not in given and line in shown]
+
+
+def test_no_code_scrolls_and_no_figure_shrinks_on_a_laptop(browser, address, mirror):
+    page = Visitor(browser, address, mirror, viewport={"width": 1280, "height": 720}).page
+    for lesson in lessons():
+        page.goto(f"{address}{lesson.notebook}.html")
+        assert page.evaluate(SQUEEZED) == []
+
+
+def test_the_front_page_asks_each_lesson_its_question(site):
+    _, *openings = parsed(site / "index.html").select("article dd")
+    assert len(openings) == len(lessons()) - 1
+    assert all("?" in opening.text for opening in openings)
 
 
 def test_the_site_holds_no_other_notebooks_and_no_other_extensions(site):
