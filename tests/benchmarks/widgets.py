@@ -29,7 +29,7 @@ ONE_MOVE = """async (cell, i) => {
     const handle = cell.querySelector('.noUi-handle');
     const start = performance.now();
     if (handle) {
-        const key = i % 2 ? 'Home' : 'End';
+        const key = i === 0 ? 'Home' : 'ArrowRight';
         handle.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true}));
     } else {
         const box = cell.querySelector('input');
