@@ -31,7 +31,7 @@ def depends_on_storage(e: Evidence) -> Diagnosis | None:
     if all(a.batch.dtype.kind == "i" for a in failures):
         message = (
             "Your function is right for floats, but not for integer input. An array made with "
-            "`zeros_like`, `empty_like` or `copy` keeps its model's dtype, and loses fractions."
+            "`zeros_like`, `empty_like` or `copy` has the original's dtype, and loses fractions."
         )
         return e.found("Stores fractions in an integer array", message)
     if not any(a.batch.flags.c_contiguous for a in failures):

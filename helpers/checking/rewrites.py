@@ -204,7 +204,8 @@ def _call(site: Site) -> Rewrites:
         yield Kind.WRONG_NUMBER, f"{site.code} - _np.inf"
     if name in FUNCTIONS:
         arguments = ", ".join([*map(text, given), *keywords])
-        yield Kind.WRONG_FUNCTION, f"_np.{FUNCTIONS[name]}({arguments})"
+        kind = Kind.REDUCES_AN_AXIS if name in REDUCTIONS else Kind.WRONG_FUNCTION
+        yield kind, f"_np.{FUNCTIONS[name]}({arguments})"
     if given and name in REDUCTIONS and (shape := _shape(site.value_of(given[0]))):
         yield from _reductions(node, given, len(shape))
     if given and name in ("sort", "argsort", "cumsum", "flip", "concatenate", "stack", "squeeze"):

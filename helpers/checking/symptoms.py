@@ -134,7 +134,8 @@ def observed(e: Evidence, briefly: bool) -> Diagnosis:
         return e.found(f"Raises {example.outcome.error}", "")
     message = scope(e) + _right_parts(e) + _largest_gap(e, example)
     given = zip(e.exercise.parameters, example.case.args, strict=False)
-    inputs = ", ".join(f"{name} = {' '.join(written(arg).split())}" for name, arg in given)
+    inputs = ", ".join(f"{name} = {written(arg)}" for name, arg in given)
+    inputs = " ".join(inputs.split()).replace("[ ", "[")
     if not briefly and len(inputs) < 150:
         message += f", for {inputs}"
     name = "Gives NaN or infinity" if broke(example.outcome) else "Other wrong result"

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 from html import escape
+from typing import Any
 
 import numpy as np
 
@@ -55,7 +56,10 @@ def written(value: object, digits: int = 6) -> str:
         text = f"{x:.{digits}g}"
         return f"{text}.0" if text.lstrip("-").isdigit() else text
 
-    with np.printoptions(formatter={"float_kind": number}, threshold=40, edgeitems=3):
+    is_table = value.ndim > 1 and value.dtype.kind == "f"
+    width = max(map(len, map(number, value.flat)), default=0) if is_table else 0
+    formatter: Any = {"float_kind": lambda x: number(x).rjust(width)}  # so that columns line up
+    with np.printoptions(formatter=formatter, threshold=40, edgeitems=3):
         text = np.array2string(value, 100, separator=", ")
     return text if value.flags.c_contiguous else f"{text}\n(a transposed view)"
 

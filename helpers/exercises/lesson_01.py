@@ -34,7 +34,7 @@ def inherited(table: dict[str, Any], *formulas: Model) -> list[like]:
 
 WRONG_SOFTMAX = {
     "Normalises the columns: Your softmax runs down the columns (axis 0), so different messages "
-    "compete. The classes of one row should.":
+    "compete. It is the classes of one row that should compete.":
         [lambda z: softmax(z.T).T, lambda z: shares(_exp(z), 0)],
     "Divides by the whole batch's sum: You divide by the sum over the whole batch, so all entries "
     "together sum to 1, not each row.":

@@ -206,7 +206,7 @@ FILTER_LOSS = Exercise(
         "should it cost?",
         "Read the contract of `cross_entropy` again. What does it do first with the array that it "
         "is given?",
-        "`cross_entropy` has its own softmax inside. Hand it the biased scores themselves.",
+        "`cross_entropy` has its own softmax inside. Hand it the scores, with the bias added.",
     ],
     uses=[CROSS_ENTROPY, LOG_SOFTMAX, SOFTMAX],
     draft=lambda logits, labels, bias: cross_entropy(softmax(logits + bias), labels),

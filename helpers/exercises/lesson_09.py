@@ -143,7 +143,7 @@ _WRONG_SOFTMAX_BACKWARD = {
     "Forgets the competition: You have only the first part of the Jacobian, diag(p). Every row of "
     "the result should sum to 0, because a common shift of the scores changes nothing.":
         lambda g, p: g * p,
-    "Takes a plain sum or mean: What you subtract from the upstream gradient counts every class "
+    "Takes a plain sum or mean: What you subtract from the signal counts every class "
     "equally. In the Jacobian, likely classes count for more.":
         [lambda g, p: p * (g - g.sum(axis=1, keepdims=True)),
          lambda g, p: p * (g - g.mean(axis=1, keepdims=True))],
@@ -167,7 +167,7 @@ SOFTMAX_BACKWARD = Exercise(
     mistakes=likes(_WRONG_SOFTMAX_BACKWARD),
     hints=[
         "Start with one row. Build its Jacobian with `np.diag` and `np.outer`, and multiply the "
-        "upstream gradient by it. A loop over the rows is fine.",
+        "signal by it. A loop over the rows is fine.",
         "For the short way, write out entry k of that product: the sum over j of g[j] times "
         "J[j, k]. The diagonal gives one term, and the rest has a common factor p[k].",
         "Entry k is p[k] times (g[k] minus one number). That number is the same for the whole "

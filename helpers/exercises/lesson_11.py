@@ -8,7 +8,7 @@ from . import Lesson
 from .batches import Rng
 
 BELOW_ONE = 1 - 1e-9  # any nearer is rounding, which the contract lets an answer ignore
-LARGE = 4_000  # tokens; the checker compares at most 5,000 numbers of a result
+LARGE = 300  # tokens: more than a byte counts, and few enough for a loop over every pair
 
 
 def _distinct_shares(rng: Rng, size: int) -> Array:

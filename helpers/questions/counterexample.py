@@ -58,11 +58,11 @@ class Counterexample:
         results |= {"the draft": _in_words(draft), "a right function": _in_words(right)}
         shown = _signs(draft, right)
         if not shown:
-            text = "The draft is right on this input. What does it take for granted? Try another."
+            text = "The draft is right on this input. What does it take for granted?"
             heading = "No bug shows yet"
             return Reply("does not expose the bug", False, heading, text, self.solution, results)
         if shown < self._all_signs:
-            text = "The draft has another bug, which does not show on this input. Try another."
+            text = "The draft has another bug, which does not show on this input."
             heading = "That input exposes one of two bugs"
             return Reply("exposes one of two bugs", False, heading, text, self.solution, results)
         bugs = "both bugs" if len(self._all_signs) > 1 else "the bug"

@@ -1,4 +1,4 @@
-"""Run All, and every stored answer's check."""
+"""Run All, every stored answer's check, and every question's reply."""
 
 import statistics
 import subprocess
@@ -8,7 +8,9 @@ from functools import partial
 import nbformat
 from nbclient import NotebookClient
 
+from helpers import questions, respond
 from helpers.exercises import lessons
+from helpers.questions.saved import responses
 from tests.benchmarks.measure import row, seconds, table
 from tests.exercises.stored import verdict_on
 from tests.support import Lesson, stored_answers
@@ -33,7 +35,20 @@ def in_a_new_process(name):
     return [1000 * statistics.median(map(float, column)) for column in zip(*runs, strict=True)]
 
 
+def replies():
+    """Each question gets the answer in `solutions/`, once its module is loaded."""
+    taken = {}
+    for cell in (cell for lesson in lessons() for cell in Lesson(lesson.number).code):
+        for name, answer in responses(cell["source"]).items():
+            kind = type(questions.find(name)).__name__
+            taken.setdefault(kind, []).append(1000 * seconds(partial(respond, name, answer)))
+    table("question", "count", "median, ms", "slowest, ms")
+    for kind, times in taken.items():
+        row(kind, len(times), statistics.median(times), max(times))
+
+
 def main():
+    replies()
     checks = ["first check, ms", "passing, ms", "failing, ms", "slowest, ms"]
     table("lesson", "Run All, s", "import, ms", *checks)
     for lesson in (lesson for lesson in lessons() if lesson.exercises):

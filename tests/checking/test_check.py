@@ -58,6 +58,7 @@ def test_a_stub_is_calmly_not_attempted():
         (lambda z: stable(z).astype("f"), "float32"),
         (lambda z: stable(z) + np.random.default_rng().random(), "two different results"),
         (lambda z: stable(z**3), "for logits = [[2.0, 1.0, 0.0], [0.0, 1.0, 3.0]]"),
+        (lambda z: np.where(stable(z) < 1e-40, 0, stable(z)), "has 0 where"),
         (lambda z: exit(), "SystemExit"),
         (np.zeros(3), "not a function"),
     ],
@@ -72,8 +73,8 @@ def test_the_card_shows_a_small_failure_beside_the_expected_result():
     verdict = check(LOGIT_GRADIENT, lambda z, y: (stable(z) - np.eye(z.shape[1])[y]) / len(z) ** 2)
     assert verdict.message.startswith("Your gradient is 2 times too small, and this batch has 2")
     assert verdict.example.inputs["logits"] == "[[2.0, 1.0, 0.0],\n [0.0, 1.0, 3.0]]"
-    assert verdict.example.results["expected"].startswith("[[0.33262,")
-    assert verdict.example.results["yours"].startswith("[[0.16631,")
+    assert verdict.example.results["expected"].split()[:2] == ["[[", "0.33262,"]
+    assert verdict.example.results["yours"].split()[:2] == ["[[", "0.16631,"]
     assert verdict.score == 0 and verdict.properties["Ordinary batches"] is False
 
 

@@ -11,6 +11,7 @@ from helpers.exercises.lesson_03 import CROSS_ENTROPY
 from helpers.exercises.lesson_04 import LOGIT_GRADIENT, NUMERICAL_GRADIENT
 from helpers.exercises.lesson_05 import CAN
 from helpers.exercises.lesson_07 import NETWORK_GRADIENTS, RELU_BACKWARD
+from helpers.exercises.lesson_11 import SAMPLE
 from tests.exercises.stored import run_cell
 
 NETWORK = """# a comment first
@@ -56,6 +57,7 @@ def check(exercise, *cells):
         ("(hidden > 0)", "(back > 0)", 6, "Wrong variable"),
         ("signal @ w2.T", "signal @ w2.T / len(x)", 5, "Extra term"),
         ("np.maximum", "np.minimum", 3, "Wrong function"),
+        ("np.maximum", "np.max", 3, "Reduces an axis"),
         ("x.T @ back", "-x.T @ back", 8, "Wrong sign"),
     ],
 )
@@ -151,6 +153,20 @@ def test_edits_that_loop_for_ever_or_grow_are_given_up():
 """
     verdict = check(CAN, source)
     assert verdict.status == "failed" and not verdict.lines
+
+
+def test_a_loop_gets_its_line_though_one_case_is_too_large_to_search():
+    source = """def sample(p, u):
+    tokens = []
+    for number in u:
+        token, total = 0, p[0]
+        while total < number:
+            token += 1
+            total += p[token]
+        tokens.append(token)
+    return np.array(tokens)
+"""
+    assert check(SAMPLE, source).lines == [5]
 
 
 def test_without_source_there_is_a_diagnosis_but_no_line():
