@@ -125,8 +125,7 @@ QUESTIONS = [
         "descent_step",
         _draft,
         "There are two bugs, so look for two signs: the draft changed its input, and its result "
-        "differs from the right one. If the two results agree, you have found only one bug: try "
-        "a larger batch. (This cell always passes the scores as floats.)",
+        "differs from the right one. (This cell always passes the scores as floats.)",
         requires=[(lambda logits, labels, rate: rate > 0, "the learning rate is positive.")],
     ),
     Choice(

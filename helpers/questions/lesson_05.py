@@ -131,10 +131,11 @@ QUESTIONS = [
         right="a",
         replies={
             "a": "A message is a row, and a diagonal matrix on the left scales the rows. With "
-            "broadcasting, the same is `z / t[:, None]`.",
+            "broadcasting, `[:, None]` does the same.",
             "b": "On the right it scales the columns, which gives each class a temperature.",
             "c": "`*` multiplies entry by entry, so everything off the diagonal becomes 0.",
-            "d": "Broadcasting lines `t` up with the columns. It runs only because 3 = 3.",
+            "d": "Broadcasting lines the temperatures up with the columns. It runs only because 3 "
+            "= 3.",
         },
     ),
     Written(

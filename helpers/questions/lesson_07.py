@@ -117,7 +117,7 @@ QUESTIONS = [
         replies={
             "a": "That might lower the loss, but descent only feels tiny changes. After a tiny "
             "change, the unit is still off.",
-            "b": "Nothing in our loss pulls weights toward 0. That would need a penalty.",
+            "b": "Nothing in our loss pulls weights towards 0. That would need a penalty.",
             "c": "No example lets a signal through, so their gradient is 0 at every step. This "
             "is called a dead unit.",
             "d": "Each unit has its own signal. What reaches the weights of this one?",

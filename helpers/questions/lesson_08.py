@@ -40,11 +40,12 @@ QUESTIONS = [
         "how_sure_is_the_filter",
         right="a",
         replies={
-            "a": "The messages are of the same kind, so it is about as sure as before. Part of the "
-            "gap to 87.8% is this split's luck. We will soon measure how much is left.",
+            "a": "It is about as sure as on lesson 6's validation messages, and far less sure "
+            "than it is right. Part of the gap to 87.8% is this split's luck. We will soon "
+            "measure how much is left.",
             "b": "The filter never sees the test labels. How could it know that it was lucky?",
-            "c": "Many models are too sure. But these messages are like the validation messages. "
-            "Why would it be so much surer of them?",
+            "c": "Many models are too sure. But we stopped this one early, before it grew too "
+            "sure.",
         },
     ),
     Choice(
@@ -57,6 +58,19 @@ QUESTIONS = [
             "c": "Once all 100 are right, the only way to lower the loss is to be surer. It is "
             "then too sure on new digits, and a high temperature shrinks its scores again.",
         },
+    ),
+    Number(
+        "when_to_block",
+        1 / 11,
+        'Saying "normal" costs 10p on average, and saying "phishing" costs 1 − p. They are equal '
+        "at p = 1/11. So it can be right to block a message that is probably harmless.",
+        wrong=[
+            (0.5, "That is the rule when both mistakes cost the same."),
+            (0.1, "Nearly. A false alarm costs 1 only if the message is normal: 1 − p on average."),
+            (0.9, "At 0.5, a miss already costs 5 on average, and a false alarm only 0.5."),
+            (10 / 11, "That would suit an expensive false alarm. Here the miss is expensive."),
+        ],
+        tolerance=0.002,
     ),
     Number(
         "rarer_scams",
@@ -94,23 +108,10 @@ QUESTIONS = [
             "a": "The given prior equals the training prior. But CAN never sees the training "
             "prior. What does it divide by?",
             "b": "Re-weighting multiplies and divides by the same prior. CAN sees many confident "
-            "0s and few 9s, blames the model, and pushes uncertain rows toward the rare digits.",
+            "0s and few 9s, blames the model, and pushes uncertain rows towards the rare digits.",
             "c": "Re-weighting compares the given prior with the training prior. Do they differ?",
             "d": "CAN does. But by which factor does re-weighting multiply each class here?",
         },
-    ),
-    Number(
-        "when_to_block",
-        1 / 11,
-        'Saying "normal" costs 10p on average, and saying "phishing" costs 1 − p. They are equal '
-        "at p = 1/11. So it can be right to block a message that is probably harmless.",
-        wrong=[
-            (0.5, "That is the rule when both mistakes cost the same."),
-            (0.1, "Nearly. A false alarm costs 1 only if the message is normal: 1 − p on average."),
-            (0.9, "At 0.5, a miss already costs 5 on average, and a false alarm only 0.5."),
-            (10 / 11, "That would suit an expensive false alarm. Here the miss is expensive."),
-        ],
-        tolerance=0.002,
     ),
     Choice(
         "filter_that_reads_nothing",

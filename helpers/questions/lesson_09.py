@@ -21,8 +21,8 @@ QUESTIONS = [
         replies={
             "a": "That is the way downhill. The gradient points uphill.",
             "b": "Prediction minus truth, as for a one-hot label. It is zero exactly when p = t.",
-            "c": "That is the gradient for the probabilities. We will meet it today, but the "
-            "question asks about the scores.",
+            "c": "That is the gradient for the probabilities. We will meet it later in this "
+            "lesson, but the question asks about the scores.",
         },
     ),
     Choice(
@@ -31,7 +31,7 @@ QUESTIONS = [
         replies={
             "a": "It is perfect on the two adverts. But the likelihood is a product, and what does "
             "this filter give to the other two labels?",
-            "b": "That gives (1/3)⁴ = 1/81. Advert occurs twice in the product, so it pays to move "
+            "b": "That gives (⅓)⁴ = 1/81. Advert occurs twice in the product, so it pays to move "
             "some probability there.",
             "c": "It gives ¼ × ½ × ½ × ¼ = 1/64, against 1/81 for the even guess and 0 for the "
             "sure one. No distribution does better than the labels' own frequencies.",
@@ -97,8 +97,8 @@ QUESTIONS = [
         "The probabilities sum to 1 before the nudge and after it. What advert gains, the other "
         "two lose.",
         wrong=[
-            (1, "The probabilities sum to 1. The question is about their CHANGES."),
-            (0.25, "That is advert's own slope. What happens to the other two?"),
+            (1, "The probabilities sum to 1. The question is about how they change."),
+            (0.25, "That is the slope for advert alone. What happens to the other two?"),
         ],
     ),
     Choice(
@@ -108,9 +108,9 @@ QUESTIONS = [
             "a": "The Jacobian belongs to softmax and depends only on p. It is the same for both.",
             "b": "Each sum has only three terms, and their signs differ. What is each entry "
             "multiplied by?",
-            "c": "Its upstream gradient is −1/p at the label, and the label's row of the Jacobian "
-            "has the factor p. The two cancel, however small p is. Squared error sends back at "
-            "most 1, which the Jacobian shrinks to almost nothing.",
+            "c": "The signal that it sends is −1/p at the label, and the label's row of the "
+            "Jacobian has the factor p. The two cancel, however small p is. Squared error sends "
+            "back at most 1, which the Jacobian shrinks to almost nothing.",
         },
     ),
     Number(

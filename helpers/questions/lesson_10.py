@@ -123,7 +123,7 @@ QUESTIONS = [
         "doubling all the class weights changes nothing.",
         wrong=[
             (4, "That is the number of rows. But the phishing message now counts as five."),
-            (7, "That adds one weight for each class. Add one for each MESSAGE."),
+            (7, "That adds one weight for each class. Add one for each message instead."),
         ],
     ),
     Number(
@@ -148,7 +148,7 @@ QUESTIONS = [
         replies={
             "a": "λ = 1 / (`C` × N), so ten times the messages give a tenth of the penalty. That "
             "is sensible: more evidence needs less holding back.",
-            "b": "Their `C` stays the same, but it multiplies a SUM, which now has ten times the "
+            "b": "Their `C` stays the same, but it multiplies a sum, which now has ten times the "
             "terms.",
             "c": "The sum of the losses grows, and the penalty does not. Which of them gains?",
         },
@@ -161,7 +161,7 @@ QUESTIONS = [
             "example. More steps of the same size keep jumping around them.",
             "b": "A smaller minibatch has a noisier gradient, so the jumps grow.",
             "c": "Near the lowest point, the steps are mostly the minibatches' noise. Smaller "
-            "steps average it out. That is why real training lowers the learning rate toward the "
+            "steps average it out. That is why real training lowers the learning rate towards the "
             "end.",
         },
     ),

@@ -37,17 +37,20 @@ QUESTIONS = [
             "a": "A score of 0 has the exponential 1, so the class keeps a share.",
             "b": "Then the class is gone, but the row no longer sums to 1.",
             "c": "Its exponential is exactly 0, and softmax shares everything among the others. "
-            "Today we use this to stop a model from writing nonsense.",
+            "In this lesson we use this to stop a model from writing nonsense.",
         },
     ),
     Number(
         "after_a",
         [1 / 4, 1 / 2, 1 / 4],
-        "There are four `a`s. One is followed by a space, two by `n`, and one by the full stop. "
-        "It is the hand example of lesson 1 again.",
+        "The letter `a` occurs four times. Once it is followed by a space, twice by `n`, and once "
+        "by the full stop. It is the hand example of lesson 1 again.",
         wrong=[
             ([1, 2, 1], "Those are the counts. Divide by their total to get probabilities."),
-            ([1 / 9, 2 / 9, 1 / 9], "Divide by the number of `a`s, not by the length of the text."),
+            (
+                [1 / 9, 2 / 9, 1 / 9],
+                "Divide by how often `a` occurs, not by the length of the text.",
+            ),
             ([0, 2 / 3, 1 / 3], "The first word, `a`, counts too. A space follows it."),
             ([1 / 3, 1 / 3, 1 / 3], "All three occur, but one of them occurs twice."),
         ],
@@ -68,7 +71,7 @@ QUESTIONS = [
         "unseen_pair",
         right="b",
         replies={
-            "a": "The best possible perplexity is 1. If you found a PROBABILITY of 0, what loss "
+            "a": "The best possible perplexity is 1. If you found a probability of 0, what loss "
             "does that give?",
             "b": "In the training text, `n` is always followed by `a`. So the full stop after `n` "
             "has probability 0, and its loss is infinite. One such token ruins the mean, however "
@@ -84,8 +87,8 @@ QUESTIONS = [
         replies={
             "a": "A longer context tells the model more, but each context is seen less often. "
             "Soon many contexts in new text were never seen at all, and the model can only guess.",
-            "b": "It falls far on the training text, which the table can memorise. But how "
-            "many of the contexts in a NEW message will it have seen?",
+            "b": "It falls far on the training text, which the table can memorise. But how many "
+            "of the contexts in a new message will it have seen?",
             "c": "It would, if the model could ignore the part of a context that does not help. A "
             "table cannot: one different character means a different row.",
         },

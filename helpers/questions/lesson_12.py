@@ -7,16 +7,16 @@ QUESTIONS = [
     Number(
         "recall_minus_infinity",
         [1 / 3, 2 / 3, 0],
-        "The exponentials are 1, 2 and 0, and their sum is 3. A score of −inf takes a class out "
-        "of the contest, and the others share everything.",
+        "The exponentials are 1, 2 and 0, and their sum is 3. A score of −∞ takes a class out of "
+        "the contest, and the others share everything.",
         wrong=[
             (
                 [1 / 4, 1 / 2, 0],
-                "Those sum to 3/4. The third exponential is 0, so it leaves the total as well.",
+                "Those sum to ¾. The third exponential is 0, so it leaves the total as well.",
             ),
             (
                 [1 / 4, 1 / 2, 1 / 4],
-                "That is the softmax of [0, ln 2, 0]. What is the exponential of −inf?",
+                "That is the softmax of [0, ln 2, 0]. What is the exponential of −∞?",
             ),
         ],
     ),
@@ -50,8 +50,8 @@ QUESTIONS = [
             "nothing, so the output is the mean of the values, [8, 8].",
             "b": "Only differences between scores matter. However low they all are, the shares "
             "still sum to 1.",
-            "c": "Then “parcel” gets only 1/9, and the other two share the rest. The output "
-            "moves toward the edge between their values.",
+            "c": "Then “parcel” gets only 1/9, and the other two share the rest. The output moves "
+            "towards the edge between their values.",
             "d": "Shares are never negative and always sum to 1, so the output stays inside the "
             "triangle of the values. Attention can blend, but it cannot say “none of these”.",
         },
@@ -95,13 +95,13 @@ QUESTIONS = [
     Number(
         "masked_blend",
         [4, 8],
-        "The scores [0, ln 2, −inf] give the shares [1/3, 2/3, 0], and 1/3 × [12, 0] + 2/3 × "
-        "[0, 12] = [4, 8]. The word “arrived” plays no part at all.",
+        "The scores [0, ln 2, −∞] give the shares [⅓, ⅔, 0], and ⅓ × [12, 0] + ⅔ × [0, 12] = [4, "
+        "8]. The word “arrived” plays no part at all.",
         wrong=[
             (
                 [3, 6],
-                "You kept the shares 1/4 and 1/2, so “arrived” still counts in the total. Mask "
-                "the scores first, and then take the softmax.",
+                "You kept the shares ¼ and ½, so “arrived” still counts in the total. Mask the "
+                "scores first, and then take the softmax.",
             ),
             ([6, 9], "That is the output with no mask. It includes “arrived”, which comes later."),
             ([12, 0], "That is “your” alone. A token may also look at itself."),
@@ -126,7 +126,7 @@ QUESTIONS = [
         "The exponentials are 1, 2, 1 and 2, so the two copies hold 4 of 6. A repeated word gains "
         "share, and every other word loses some: the longer the text, the harder the contest.",
         wrong=[
-            (1, "The shares of 1/2 cannot simply be added, because the total has grown too."),
+            (1, "The shares of ½ cannot simply be added, because the total has grown too."),
             (1 / 2, "The copies do not split the old share. Each brings its own exponential."),
             (1 / 3, "That is one copy's share. Add the other's."),
             (0.8, "Use the scores after the division by √d: [0, ln 2, 0, ln 2]."),
@@ -152,7 +152,7 @@ QUESTIONS = [
         "share_of_a_block",
         0.75,
         "B's total was measured from 0. From the new top, ln 2, it is 1 × exp(0 − ln 2) = 0.5. So "
-        "the new total is 1.5 + 0.5 = 2, and A has 1.5 / 2 of it: the 1/4 + 1/2 of its two words.",
+        "the new total is 1.5 + 0.5 = 2, and A has 1.5 / 2 of it: the ¼ + ½ of its two words.",
         wrong=[
             (0.5, "Each block's shares sum to 1, but the blocks are not equally good matches."),
             (2 / 3, "A has two of the three words, but words do not count equally."),
@@ -169,6 +169,6 @@ QUESTIONS = [
         "block of poor matches would count as much as the block with the best key. A block must "
         "count by its part of the sum of all the exponentials. Its total is that part, measured "
         "from its own top so that nothing overflows. The tops let us bring the totals to one "
-        "scale. In the hand example A gets 3/4, and not 1/2.",
+        "scale. In the hand example A gets ¾, and not ½.",
     ),
 ]

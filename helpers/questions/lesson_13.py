@@ -21,8 +21,8 @@ QUESTIONS = [
         replies={
             "a": "The mask gives a later token no share at all, so no earlier output can depend "
             "on it. We will use this to write faster.",
-            "b": "That would happen with no mask, or with a mask after the softmax. A masked score "
-            "is −inf, and adds nothing to the total.",
+            "b": "That would happen with no mask, or with a mask after the softmax. A masked "
+            "score is −∞, and adds nothing to the total.",
             "c": "The token just before it has to predict the new one, so it must not see it.",
         },
     ),
@@ -34,8 +34,8 @@ QUESTIONS = [
             "row for every token, right to the end.",
             "b": "It is our usual (N, C) batch. Thanks to the mask, each row is an honest "
             "prediction, so in training one text gives N examples at once.",
-            "c": "That is the shape of the scores inside one head. The logits score the classes, "
-            "and any token of the vocabulary could come next.",
+            "c": "That is the shape of the scores inside one head. The final scores are for the "
+            "classes, and any token of the vocabulary could come next.",
         },
     ),
     Number(
@@ -78,8 +78,8 @@ QUESTIONS = [
         "real_logits_unshifted",
         right="b",
         replies={
-            "a": "Nothing overflows, but there is a cliff on the other side too. What is the total "
-            "of a row whose largest logit is −60?",
+            "a": "Nothing overflows, but there is a cliff on the other side too. What is the "
+            "total of a row whose top score is −60?",
             "b": "If even the largest exponential of a row is 0, softmax computes 0/0. Only the "
             "row whose top is −12 escapes.",
             "c": "The exponentials are all equal, but they are equal to 0. What is 0 divided by 0?",
@@ -103,7 +103,7 @@ QUESTIONS = [
         replies={
             "a": "A temperature never changes the order of the tokens. A lower one would only make "
             "“the” more likely.",
-            "b": "Our softmax shifts the logits, so their size does no harm. And underflow would "
+            "b": "Our softmax shifts the scores, so their size does no harm. And underflow would "
             "hit the unlikely tokens, not reorder the likely ones.",
             "c": "The loss rewards whatever tends to come next, and “is the largest city in …” is "
             "a fine way to go on. A model this small also knows few facts. Try it in the chart.",

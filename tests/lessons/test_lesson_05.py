@@ -18,8 +18,8 @@ def test_the_worked_numbers_are_computed():
         "[ 8/9 0 1/9]",
         "[0.666667 0.083333 0.25 ]",
         "added: [0.8 0.1 0.1]",
-        "H / ln 3 = 0.637",
-        "H / ln 3 = 0.745",
+        "entropy / ln 3 = 0.637",
+        "entropy / ln 3 = 0.745",
         "0.733511",
     ]
     assert not_printed("05", pinned) == []

@@ -23,9 +23,6 @@ EXERCISES = [("parameter_gradients", "train"), ("confusion_matrix",), ("macro_f1
 
 def test_the_worked_numbers_are_computed():
     pinned = [
-        "1.099",
-        "lunch: [-0.333 0.167 0.167]",
-        "free: [-0.167 -0.167 0.333]",
         "182 training, 61 validation and 82 test",
         "(182, 863)",
         "step 300: validation loss 0.613, accuracy 75.4%",
@@ -39,7 +36,7 @@ def test_the_worked_numbers_are_computed():
 
 
 def test_examples_run_as_written():
-    assert_examples_hold("06")
+    assert_examples_hold("06", "X_hand", "W_hand")
 
 
 def test_answers_to_the_questions():
@@ -125,7 +122,7 @@ def run_on(tmp_path, monkeypatch):
 @pytest.mark.parametrize("missing", [1, pytest.param(2, marks=pytest.mark.slow)])
 def test_two_classes_give_the_macro_f1_of_scikit_learn(run_on, missing):
     page = run_on([(label, text) for label, text in MESSAGES if label != missing], show=True)
-    assert page["classes"] == ["normal", "phishing" if missing == 1 else "advert"]
+    assert page["names"] == ["normal", "phishing" if missing == 1 else "advert"]
     expected = f1_score(page["y_test"], page["predictions"], average="macro")
     assert expected > 0.75
     close(page["f1_scores"]["our filter"], [expected])  # the helpers repeat the page's own recipe

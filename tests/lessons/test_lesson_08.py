@@ -19,7 +19,6 @@ def lesson():
 
 def test_the_worked_numbers_are_computed():
     pinned = [
-        "0.416667",
         "accuracy: 87.8% mean confidence: 74.7%",
         "your filter T 0.8",
         "ECE 0.051 before and 0.022 after",
@@ -27,7 +26,7 @@ def test_the_worked_numbers_are_computed():
         "[2.1 2.7 0.8]",
     ]
     assert not_printed("08", pinned) == []
-    assert says("08", "87.8%", "82.2% right and 77.8% sure", "about 0.8")
+    assert says("08", "= 0.416667", "87.8%", "82.2% right and 77.8% sure", "about 0.8")
 
 
 def test_examples_run_as_written():
@@ -120,7 +119,7 @@ def test_the_four_worlds(lesson):
         world: np.mean([lesson["gains"](*priors, seed) for seed in SEEDS], axis=0)
         for world, priors in lesson["worlds"].items()
     }
-    assert gains["biased training"].min() > 2
+    assert gains["uneven training"].min() > 2
     assert abs(gains["known change"]).max() < 1.5 and abs(gains["no change"]).max() < 1.5
     by_can, by_prior, _ = gains["unknown change"]
     assert by_can < -2 and by_prior == 0

@@ -23,7 +23,6 @@ def jacobian(z):
 
 def test_worked_numbers_are_computed():
     worked = [
-        "4000 labels: likelihood 0 mean of -ln: 1.0397",
         "prediction: [0.25 0.5 0.25] loss: 1.0397",
         "in bits: 1.750 = 1.500 + 0.250",
         "3.33 5.69 8.00 10.31",
@@ -71,7 +70,8 @@ def test_loss_split():
 def test_through_the_jacobian():
     def verify(live, lead):
         z, label = np.array([lead, 0, 0]), np.array([0, 0, 1])
-        close([float(text) for text in texts(live, 0)], jacobian(z).ravel(), 5.1e-4)
+        entries = [float(text.replace("−", "-")) for text in texts(live, 0)]
+        close(entries, jacobian(z).ravel(), 5.1e-4)
         close(bars(live, 1), slope(lambda z: ((special.softmax(z) - label) ** 2).sum() / 2, z))
         close(bars(live, 2), special.softmax(z) - label)
 

@@ -104,7 +104,7 @@ def test_message_writer():
         if threshold != "off":
             kept = before[after > 0]
             assert kept.sum() >= threshold > kept.sum() - kept.min()
-        messages = texts(live, 1)[0].splitlines()
+        messages = "\n".join(texts(live, 1)).splitlines()
         assert len(messages) == 6
         if (temperature, threshold) == (0.1, 0.1):
             assert len(set(messages)) == 1

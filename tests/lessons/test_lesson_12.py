@@ -16,10 +16,10 @@ SCORES = np.log([1, 2, 1])
 
 
 def test_worked_numbers_are_computed():
-    worked = ["[[0.166667 0.666667 0.166667]] output: [[ 4. 10.]]", "[[6., 9.]]", "new total: 2.0"]
+    worked = ["[[0.166667 0.666667 0.166667]] output: [[ 4. 10.]]", "[[6., 9.]]"]
     moved = ["mask: [0. 0. "]
     guesses = ["after late comes please", "after late comes ?", "comes ? after your comes parcel"]
-    assert not_printed("12", [*worked, *moved, *guesses, "new output: [[6. 9.]]"]) == []
+    assert not_printed("12", [*worked, *moved, *guesses]) == []
 
 
 def test_examples():

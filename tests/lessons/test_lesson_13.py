@@ -137,7 +137,8 @@ def test_the_transfer_questions_are_true(lesson):
     assert best[0] == " the" and " Paris" not in best
     page = Lesson("13")
     written = page.cells[page.at('write("Your parcel')]["outputs"][0]["text"]
-    greedy, _, hot = map(model.encode, "".join(written).strip().split("\n\n"))
+    paragraphs = "".join(written).strip().split("\n\n")
+    greedy, _, hot = (model.encode(text.replace("\n", " ")) for text in paragraphs)
     assert loss_of(lesson, greedy) < loss_of(lesson, hot) / 2
 
 
