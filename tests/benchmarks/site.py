@@ -1,4 +1,4 @@
-"""The `site` command, and a first visit to what it writes. Needs the site extra, npm and Chromium."""
+"""The `site` command, and a first visit to the site. Needs the site extra, npm and Chromium."""
 
 import json
 import os

@@ -23,6 +23,7 @@ from .tools import SOURCE, run
 TEMPLATES = Environment(loader=FileSystemLoader(SOURCE / "templates"), undefined=StrictUndefined)
 NEEDS_A_KERNEL = re.compile(r"(check|hint|progress)\(.*\)")
 ONLY_A_FIGURE = re.compile(r"explore\.\w+\(.*\)")
+HEADING = re.compile(r"^#+ ", re.MULTILINE)
 OPENING_QUESTION = re.compile(r"^\*\*(?P<question>.+)\*\*$", re.MULTILINE)
 # Its packages and its model cannot be had in a browser.
 PRETRAINED = re.compile(r"^(from|import) helpers\b.*\bpretrained\b", re.MULTILINE)
@@ -65,14 +66,17 @@ def _runs_in_browser(cells: Sequence[NotebookNode]) -> bool:
 
 
 def _fold_predicted_outputs(cells: Sequence[NotebookNode]) -> None:
-    """What the next cell prints would give a question's answer away. So would a figure that
-    follows it with no words between."""
-    code = [cell for cell in cells if cell.cell_type == "code"]
-    printing = [(before, cell) for before, cell in pairwise(code) if not _pictures(cell)]
-    for before, cell in [*printing, *pairwise(cells)]:
-        is_question = before.cell_type == "code" and responses(before.source)
-        if is_question and cell.get("outputs"):
+    """What the section's next cell prints would give a question's answer away. So would a figure,
+    unless words come first and set a task for it."""
+    is_asked = False
+    for before, cell in pairwise(cells):
+        if cell.cell_type != "code":
+            is_asked = is_asked and not HEADING.search(cell.source)
+            continue
+        has_own_task = _pictures(cell) and before.cell_type != "code"
+        if is_asked and cell.outputs and not has_own_task:
             cell.metadata["tags"] = ["hide-output"]
+        is_asked = bool(responses(cell.source))
 
 
 def _pictures(cell: NotebookNode) -> list[NotebookNode]:

@@ -67,8 +67,10 @@ def test_what_follows_a_question_is_folded_with_its_answer(monkeypatch):
     printed = [new_output("stream", text="2")]
     cells = [new_markdown_cell("# Title"), new_code_cell('respond("why", ...)')]
     cells += [new_code_cell("print(2)", outputs=printed) for _ in range(2)]
+    cells += [cells[1], new_markdown_cell("## Next"), new_code_cell("print(2)", outputs=printed)]
     page = pages.reading_page(lessons()[0], new_notebook(cells=cells))
-    assert [cell.metadata.get("tags") for cell in page.cells[2:]] == [["hide-output"], None]
+    tags = [cell.metadata.get("tags") for cell in page.cells if cell.cell_type == "code"]
+    assert tags == [["hide-output"], None, None]
 
 
 def test_a_figure_is_shown_without_its_call_and_folded_straight_after_a_question(monkeypatch):
