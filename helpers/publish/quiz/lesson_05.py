@@ -22,10 +22,10 @@ def column_step(rng: Random) -> Item:
 
 def diagonal_products(rng: Random) -> Item:
     matrix, diagonal = table(rng, 2, 2, high=6), np.array(rng.sample([2, 3, 5, 10], 2))
-    text = "Λ is the diagonal matrix with d on its diagonal. Find both matrix products."
-    key = {"ΛM": matrix * diagonal[:, None], "MΛ": matrix * diagonal}
+    text = "diag(v) has v on its diagonal, and zeros elsewhere. Find both matrix products."
+    key = {"diag(v) M": matrix * diagonal[:, None], "M diag(v)": matrix * diagonal}
     working = "On the left a diagonal matrix scales the rows, and on the right the columns."
-    return Item(text, {"M": matrix, "d": diagonal}, key, working)
+    return Item(text, {"M": matrix, "v": diagonal}, key, working)
 
 
 def one_round(rng: Random) -> Item:

@@ -78,13 +78,13 @@ def nudge_one_score(rng: Random) -> Item:
 
 
 def back_through_softmax(rng: Random) -> Item:
-    p, upstream = tenths(rng), 10 * np.array(rng.sample([0, 1, rng.choice([-1, 2])], 3))
-    average = p @ upstream
+    p, signal = tenths(rng), 10 * np.array(rng.sample([0, 1, rng.choice([-1, 2])], 3))
+    average = p @ signal
     text = "Some loss has the gradient g for the probabilities p. Find its gradient for the scores."
     working = (
         f"The average of g, weighted by p, is {show(average)}. Take it off g, and multiply by p."
     )
-    return Item(text, {"p": p, "g": upstream}, {"gradient": p * (upstream - average)}, working)
+    return Item(text, {"p": p, "g": signal}, {"gradient": p * (signal - average)}, working)
 
 
 def impossible_report(rng: Random) -> Item:

@@ -21,8 +21,8 @@ def column_step(matrix):
     return matrix @ np.linalg.pinv(np.diag(matrix.sum(axis=0)))
 
 
-def diagonal_products(matrix, d):
-    return np.diag(d) @ matrix, matrix @ np.diag(d)
+def diagonal_products(matrix, v):
+    return np.diag(v) @ matrix, matrix @ np.diag(v)
 
 
 def one_round(a, b, q):
