@@ -21,6 +21,11 @@ STAMP = "softmax_course"
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
+def number_of(name: str) -> str:
+    """The lesson's, from its notebook's name."""
+    return name.partition("_")[0]
+
+
 def load(path: Path) -> Notebook | None:
     """None if there is no such file, or it is no notebook."""
     try:
@@ -100,7 +105,7 @@ def news(name: str, copy: Notebook) -> str:
     current = load(NOTEBOOKS / name)
     if current is None or edition(copy) in (None, edition(current)):
         return ""
-    number = name.partition("_")[0]
+    number = number_of(name)
     if given_cells(copy):
         how = f"To get it, with all that you have typed, run `softmax-course reset {number} --keep`"
     else:

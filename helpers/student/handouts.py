@@ -1,9 +1,8 @@
 """From one week's hand-out to the next: the student runs `start` in the new folder.
 
 Their work is copied across, so that deleting either folder loses nothing that was there. The old
-folder then points to the new one, so that the work does not fork. A spare of each worked notebook
-is kept outside both, for the student who deletes the old folder first, or lets the new one
-replace it.
+folder then points to the new one, so that the work does not fork. A spare of each notebook is
+kept outside both, for the student who deletes the old folder first, or lets the new one replace it.
 """
 
 import argparse
@@ -71,15 +70,16 @@ def remember(folder: Path) -> None:
 
 
 def keep_spares(*paths: Path) -> None:
-    """Of those that are worked notebooks in the folder that is remembered."""
+    """Of the notebooks in the remembered folder. A fresh copy never replaces a spare."""
     remembered = named_in(_note())
     for path in paths:
         if path.suffix != ".ipynb" or path.parent.resolve() != remembered:
             continue
         notebook = copies.load(path)
-        if notebook and copies.is_worked(notebook):
-            _spares().mkdir(exist_ok=True)
-            copies.save(_spares() / path.name, path.read_bytes())
+        spare = _spares() / path.name
+        if notebook and (copies.is_worked(notebook) or not spare.exists()):
+            spare.parent.mkdir(exist_ok=True)
+            copies.save(spare, path.read_bytes())
 
 
 def _spares() -> Path:

@@ -86,6 +86,7 @@ def serve(folder: Path, first: str, browser: bool) -> None:
     # For `softmax-course` in JupyterLab's terminal. A login shell would set PATH afresh.
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     config = Config()
+    config.Application.log_level = "WARN"  # or twenty lines push what `start` said out of sight
     if os.name != "nt":
         config.ServerApp.terminado_settings = {"shell_command": [os.environ.get("SHELL") or "sh"]}
     config.ServerApp.contents_manager_class = Notebooks
@@ -97,7 +98,6 @@ def serve(folder: Path, first: str, browser: bool) -> None:
         f"--LabApp.workspaces_dir={folder / STATE / 'workspaces'}",
         "--ip=127.0.0.1",
         "--allow-root",
-        "--log-level=WARN",  # or twenty lines would push what `start` said out of sight
     ]
     if not browser:
         arguments.append("--no-browser")

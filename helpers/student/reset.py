@@ -40,8 +40,8 @@ def _backup_names(notebook: Path) -> Iterator[Path]:
 
 def _source(lesson: str) -> Path:
     """From a number such as 2 or 02, or from the notebook's name."""
-    held = {path.name.partition("_")[0]: path for path in NOTEBOOKS.glob("*.ipynb")}
-    number = Path(lesson).name.partition("_")[0].zfill(2)
+    held = {copies.number_of(path.name): path for path in NOTEBOOKS.glob("*.ipynb")}
+    number = copies.number_of(Path(lesson).name).zfill(2)
     if not lesson or number not in held:
         raise Refusal(f"There is no lesson {lesson!r} here. Choose from {', '.join(sorted(held))}.")
     return held[number]

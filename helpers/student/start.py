@@ -15,7 +15,7 @@ def update(folder: Path) -> list[str]:
     (folder / STATE).mkdir(parents=True, exist_ok=True)
     added, corrected, news = [], [], []
     for source in sorted(NOTEBOOKS.glob("*.ipynb")):
-        number = source.name.partition("_")[0]
+        number = copies.number_of(source.name)
         target = folder / source.name
         fresh = copies.fresh(source)
         is_earlier = copies.stamp(fresh).get("earlier")
@@ -41,8 +41,9 @@ def update(folder: Path) -> list[str]:
 
 
 def _beyond_this_handout(folder: Path) -> list[str]:
-    last = max(NOTEBOOKS.glob("*.ipynb")).name[:2]
-    later = [path for path in sorted(folder.glob("[0-9][0-9]_*.ipynb")) if path.name[:2] > last]
+    last = copies.number_of(max(NOTEBOOKS.glob("*.ipynb")).name)
+    numbered = sorted(folder.glob("[0-9][0-9]_*.ipynb"))
+    later = [path for path in numbered if copies.number_of(path.name) > last]
     loaded = {path.name: copies.load(path) for path in later}
     ours = [name for name, copy in loaded.items() if copy and copies.stamp(copy)]
     if not ours:

@@ -124,9 +124,12 @@ def test_work_outlives_a_folder_that_the_next_hand_out_replaces(zips, tmp_path):
         urlopen(Request(url, body, method="PUT")).close()
     saved = (course / "my-work" / NAME).read_bytes()
     assert b"mine = 1" in saved
-    assert "extension was successfully" not in server["log"]
+    assert "[I " not in server["log"]
 
+    options = {"installed": course, "cwd": course, "home": home}
+    run("reset", "01", **options)
+    run("start", **options)
     shutil.rmtree(course)
     unzipped(zips, "02", tmp_path)
-    assert "were restored" in run("start", installed=course, cwd=course, home=home)
+    assert "were restored" in run("start", **options)
     assert (course / "my-work" / NAME).read_bytes() == saved
