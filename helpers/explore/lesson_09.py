@@ -48,8 +48,11 @@ def _divergence_bands(truth: Array) -> Array:
     phishing = y / CORNERS[2, 1]
     advert = x - phishing / 2
     p = np.stack([1 - advert - phishing, advert, phishing], axis=-1)
-    divergence = -np.log(p) @ truth - entropy(truth)
-    return np.where((p > 0).all(axis=-1), np.digitize(divergence, BANDS), np.nan)
+    inside = (p > 0).all(axis=-1)
+    divergence = -np.log(p[inside]) @ truth - entropy(truth)
+    bands = np.full(inside.shape, np.nan)
+    bands[inside] = np.digitize(divergence, BANDS)
+    return bands
 
 
 @figure(

@@ -75,10 +75,12 @@ def learning_rates(
 
     def update(sgd_epoch: Callable, rate: float, batch_size: int) -> str:
         rng = np.random.default_rng(0)
-        models = [(np.zeros((features.shape[1], 3)), np.zeros(3))]
+        weights, bias = np.zeros((features.shape[1], 3)), np.zeros(3)
+        models = [(weights, bias)]
         for _ in range(EPOCHS):
             order = rng.permutation(len(labels))
-            models.append(sgd_epoch(features, labels, *models[-1], order, batch_size, rate))
+            weights, bias = sgd_epoch(features, labels, weights, bias, order, batch_size, rate)
+            models.append((weights, bias))
         seen = [cross_entropy(features @ w + b, labels) for w, b in models]
         new = [cross_entropy(new_features @ w + b, new_labels) for w, b in models]
         training.set_data(range(EPOCHS + 1), seen)

@@ -177,7 +177,8 @@ def message_writer(canvas: Figure, training: Array) -> Update:
         name.set_verticalalignment("baseline")
     page.set_title("six messages")
     page.axis("off")
-    written = label(page, 0, 0.95, ha="left", va="top", family="monospace", size=9, linespacing=3)
+    heights = np.linspace(0.9, 0.05, MESSAGES_SHOWN)
+    messages = [label(page, 0, y, ha="left", family="monospace", size=9) for y in heights]
     prompt = tuple(ALPHABET.index(character) for character in "your pa")
 
     def update(top_p: Callable, temperature: float, threshold: float | str, context: int) -> str:
@@ -199,7 +200,8 @@ def message_writer(canvas: Figure, training: Array) -> Update:
         for token in range(len(p)):
             before[token].set(height=p[token], visible=final[token] == 0)
             kept[token].set(height=final[token], visible=final[token] > 0)
-        written.set_text("\n".join(_write(model, shaped, row) for row in numbers))
+        for message, row in zip(messages, numbers, strict=True):
+            message.set_text(_write(model, shaped, row))
         return (
             f"After “your pa”, {np.count_nonzero(final)} of the {len(p)} characters stay, and the "
             f"favourite has {final.max():.2f}."

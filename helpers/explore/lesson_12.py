@@ -53,7 +53,8 @@ def soft_lookup(canvas: Figure) -> Update:
     plane.fill(*VALUES.T, facecolor="#F6F6F6", edgecolor=GREY)
     plane.plot(*VALUES.T, "o", color=GREEN)
     for word, (across, up) in zip(WORDS, VALUES, strict=True):
-        plane.text(across, up + (1.2 if up else -1.9), word, ha="center")
+        lift = 1.2 if up else -1.9
+        plane.text(across, up + lift, word, ha="center")
     plane.set(title="values, and their blend", xlim=(-3, 15), ylim=(-3, 15))
     plane.set(xticks=[0, 4, 8, 12], yticks=[0, 4, 8, 12])
     star = line(plane, "*", color=RED, markeredgecolor=INK, markersize=15)

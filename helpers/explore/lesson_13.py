@@ -69,7 +69,8 @@ def likely_tokens(
 
     def update(temperature: float, text: str) -> str:
         tokens = model.encode(text) if text else [model.end_of_text]
-        p = softmax(last_logits(tuple(tokens[-CONTEXT:])) / temperature)[0]
+        logits = last_logits(tuple(tokens[-CONTEXT:]))
+        (p,) = softmax(logits / temperature)
         best = np.argsort(-p)[:SHOWN]
         pieces = [*map(_legible, model.pieces(best)), "all the others"]
         amounts = [*p[best], max(1 - p[best].sum(), 0)]
@@ -100,7 +101,8 @@ def token_surprises(canvas: Figure, pieces: Sequence[str], losses: Array) -> str
     axes.axhline(blind, linestyle="--", color=INK, linewidth=1)
     axes.text(len(pieces), blind + 0.2, "a blind guess", ha="right", va="bottom")
     axes.set(ylabel="loss, −ln p", xlim=(-1, len(pieces)))
-    hardest, easiest = pieces[int(losses.argmax())], pieces[int(losses.argmin())]
+    hardest = pieces[int(losses.argmax())]
+    easiest = pieces[int(losses.argmin())]
     return f"The tallest bar is for {hardest!r}, and the shortest for {easiest!r}."
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .. import exercises, reference
-from ..checking.card import prose
+from ..checking.card import BLUE, box, prose
 from ..checking.exercise import Args, Array
 from ..checking.watch import OutOfTime, Watch
 from ..exercises.lesson_12 import own_time, peak_megabytes
@@ -20,6 +20,7 @@ TOKENS = 50_257
 FEW_TOKENS, MEGABYTES = 2_000, 3  # at that size even a table of booleans takes 4 MB
 BUDGET = 0.05  # seconds for one function's part in one token, which leaves ten tokens a second
 WATCHED = 2  # seconds for a first try, under a watch that itself slows loops down
+MARKS = {True: "✓", False: "○"}
 TOO_SLOW = "is too slow at this size. Can you remove a loop?"
 
 
@@ -56,17 +57,20 @@ def _tried(name: str, answer: Answer) -> Answer:
         flaw = TOO_SLOW
     except Exception as error:
         flaw = f"raises {error!r} at this size"
-    return ours(name, f"yours passes its check, but {flaw}") if flaw else answer
+    if flaw:
+        return ours(name, f"yours passes its check, but {flaw}")
+    return answer
 
 
 def _flaw(name: str, function: Callable[..., Any]) -> str:
     # A table of every pair of tokens would take 20 GB, so look for one at a safe size first.
-    rehearsal = partial(Watch(WATCHED).over(function), *trials(FEW_TOKENS)[name].args)
-    if peak_megabytes(rehearsal) > MEGABYTES:
+    rehearsal = trials(FEW_TOKENS)[name]
+    if peak_megabytes(partial(Watch(WATCHED).over(function), *rehearsal.args)) > MEGABYTES:
         return "would need too much memory. Does it compare every pair of classes?"
     trial = trials(TOKENS)[name]
     got = Watch(WATCHED).over(function)(*trial.args)
-    if not np.allclose(got, exercises.find(name).solution(*trial.args), atol=1e-12):
+    expected = exercises.find(name).solution(*trial.args)
+    if not np.allclose(got, expected, atol=1e-12):
         return "gives a wrong result at this size"
     started = own_time()
     for _ in range(trial.calls):
@@ -102,7 +106,7 @@ class YourFunctions:
     def _lines(self) -> list[str]:
         answers = self.answers.values()
         count = sum(answer.is_yours for answer in answers)
-        lines = [f"{'✓' if answer.is_yours else '○'} {answer.whose}" for answer in answers]
+        lines = [f"{MARKS[answer.is_yours]} {answer.whose}" for answer in answers]
         return [f"{count} of the {len(answers)} functions are yours", *lines]
 
     def __repr__(self) -> str:
@@ -110,7 +114,8 @@ class YourFunctions:
 
     def _repr_html_(self) -> str:
         heading, *lines = map(prose, self._lines())
-        return f"<b>{heading}</b>" + "".join(f"<div>{line}</div>" for line in lines)
+        rows = "".join(f"<div>{line}</div>" for line in lines)
+        return box(BLUE, f"<b>{heading}</b>{rows}")
 
 
 def your_functions(folder: str | Path = ".") -> YourFunctions:
