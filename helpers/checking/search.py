@@ -173,6 +173,8 @@ class Search:
             second = between and between.focus and self._one_edit(between, last_cost=3)
             if not second or not _improves(start.faults, second.after.faults):
                 continue
+            if start.ordinary_holds:  # the second only makes up for what the first took away
+                return [Repair(edit, start, second.before, explains=False)]
             kinds = {edit.kind, second.edit.kind}
             if kinds <= MAKESHIFT and edit.row != second.edit.row:
                 continue  # together they are another method, and point at no fault

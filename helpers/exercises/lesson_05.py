@@ -35,6 +35,7 @@ NORMALIZE_COLUMNS = Exercise(
     [
         *on_scores(lambda z, y: (abs(z) + 1,), extreme=False),
         Property("All-zero columns", [(EMPTY_COLUMN,), ([[0, 2]],), ([[0.0, 0], [0, 0]],)]),
+        Property("Zeros among other entries", [(CONFIDENT,), ([[0.0, 2], [4, 3], [1, 0]],)]),
         TINY,
     ],
     [
