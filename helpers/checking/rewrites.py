@@ -204,7 +204,7 @@ def _call(site: Site) -> Rewrites:
         yield Kind.WRONG_NUMBER, f"{site.code} - _np.inf"
     if name in FUNCTIONS:
         arguments = ", ".join([*map(text, given), *keywords])
-        kind = Kind.REDUCES_AN_AXIS if name in REDUCTIONS else Kind.WRONG_FUNCTION
+        kind = Kind.NOT_ENTRY_BY_ENTRY if name in REDUCTIONS else Kind.WRONG_FUNCTION
         yield kind, f"_np.{FUNCTIONS[name]}({arguments})"
     if given and name in REDUCTIONS and (shape := _shape(site.value_of(given[0]))):
         yield from _reductions(node, given, len(shape))

@@ -57,7 +57,7 @@ def check(exercise, *cells):
         ("(hidden > 0)", "(back > 0)", 6, "Wrong variable"),
         ("signal @ w2.T", "signal @ w2.T / len(x)", 5, "Extra term"),
         ("np.maximum", "np.minimum", 3, "Wrong function"),
-        ("np.maximum", "np.max", 3, "Reduces an axis"),
+        ("np.maximum", "np.max", 3, "Not entry by entry"),
         ("x.T @ back", "-x.T @ back", 8, "Wrong sign"),
     ],
 )
