@@ -42,6 +42,8 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Or jsonschema spends over a second on parsers for IRIs, which no schema of Jupyter's uses.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     args = _parse(sys.argv[1:] if argv is None else argv)
     for number in (signal.SIGINT, signal.SIGTERM):  # either one unwinds, and so cleans up
         signal.signal(number, signal.default_int_handler)

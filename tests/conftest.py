@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 
@@ -7,6 +8,7 @@ from helpers import notebook
 collect_ignore = ["cases"]  # the stored notebooks there are not for nbval
 # The tests already run one to a core.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+sys.modules.setdefault("rfc3987_syntax", None)  # as in helpers/cli.py
 
 
 def pytest_addoption(parser):

@@ -175,8 +175,9 @@ def test_status_shows_progress_and_changes_nothing(tmp_path):
     write(tmp_path / "my-work" / "broken.ipynb", b"{")
     result = command("status", cwd=tmp_path)
     assert result.returncode == 1 and path.read_bytes() == work.data()
+    total = sum(cell["source"].startswith("check(") for cell in work.code)
     for words in [
-        "02 Stable shifting: 2 of 3 passed",
+        f"02 Stable shifting: {total - 1} of {total} passed",
         "no shift",
         "03 Cross-entropy: no notebook",
         "broken.ipynb is not",

@@ -213,7 +213,8 @@ class Player:
             self.stuck[name].append(function)
         if wants_clues and f"{step} clues" not in self.job.lost:
             self.tell("begin", f"{step} clues", TRIAL_SECONDS, None)
-            self.tell("clues", name, investigate(find(name), function, ANSWER_SECONDS))
+            clues = investigate(find(name), function, ANSWER_SECONDS, result.outcomes)
+            self.tell("clues", name, clues)
         self.tell("begin", self.step, STATEMENT_SECONDS, None)
 
 
