@@ -35,7 +35,7 @@ QUESTIONS = [
         "blend_of_values",
         [4, 10],
         "1/6 × [12, 0] + 4/6 × [0, 12] + 1/6 × [12, 12] = [2, 0] + [0, 8] + [2, 2]. It is mostly "
-        "the value of “parcel”, with a little of the others.",
+        'the value of "parcel", with a little of the others.',
         wrong=[
             ([0, 12], "That is the best key's value alone. Here every word gives its share."),
             ([8, 8], "That is the plain mean. The three words do not have equal shares."),
@@ -50,10 +50,10 @@ QUESTIONS = [
             "nothing, so the output is the mean of the values, [8, 8].",
             "b": "Only differences between scores matter. However low they all are, the shares "
             "still sum to 1.",
-            "c": "Then “parcel” gets only 1/9, and the other two share the rest. The output moves "
+            "c": 'Then "parcel" gets only 1/9, and the other two share the rest. The output moves '
             "towards the edge between their values.",
             "d": "Shares are never negative and always sum to 1, so the output stays inside the "
-            "triangle of the values. Attention can blend, but it cannot say “none of these”.",
+            'triangle of the values. Attention can blend, but it cannot say "none of these".',
         },
     ),
     Choice(
@@ -84,11 +84,11 @@ QUESTIONS = [
         "guess_after_late",
         right="a",
         replies={
-            "a": "The key of “please” says “I come after late”, and nothing stops the query from "
+            "a": 'The key of "please" says "I come after late", and nothing stops the query from '
             "reading it. The model is not predicting the next word. It is copying it.",
-            "b": "The key of “late” holds the word before it, “is”. Which word has “late” as its "
+            "b": 'The key of "late" holds the word before it, "is". Which word has "late" as its '
             "key?",
-            "c": "That would be honest, since no earlier word came after “late”. But does the "
+            "c": 'That would be honest, since no earlier word came after "late". But does the '
             "formula look only at earlier words?",
         },
     ),
@@ -96,15 +96,15 @@ QUESTIONS = [
         "masked_blend",
         [4, 8],
         "The scores [0, ln 2, −∞] give the shares [⅓, ⅔, 0], and ⅓ × [12, 0] + ⅔ × [0, 12] = [4, "
-        "8]. The word “arrived” plays no part at all.",
+        '8]. The word "arrived" plays no part at all.',
         wrong=[
             (
                 [3, 6],
-                "You kept the shares ¼ and ½, so “arrived” still counts in the total. Mask the "
+                'You kept the shares ¼ and ½, so "arrived" still counts in the total. Mask the '
                 "scores first, and then take the softmax.",
             ),
-            ([6, 9], "That is the output with no mask. It includes “arrived”, which comes later."),
-            ([12, 0], "That is “your” alone. A token may also look at itself."),
+            ([6, 9], 'That is the output with no mask. It includes "arrived", which comes later.'),
+            ([12, 0], 'That is "your" alone. A token may also look at itself.'),
             ([2.4, 9.6], "You used the scores before they were divided by √d."),
         ],
     ),

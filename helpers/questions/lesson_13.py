@@ -46,7 +46,7 @@ QUESTIONS = [
         wrong=[
             (1.6, "That is the difference of the scores, which is the logarithm of the ratio."),
             (62 / 60.4, "That divides one score by the other. Only their difference matters."),
-            (exp(-1.6), "That is the other way round: “parcel” has the higher score."),
+            (exp(-1.6), 'That is the other way round: "parcel" has the higher score.'),
         ],
         tolerance=0.1,
     ),
@@ -54,11 +54,11 @@ QUESTIONS = [
         "most_surprising_word",
         right="d",
         replies={
-            "a": "It is one token, however long it is. And what else could follow “Your parcel "
-            "could not be”?",
-            "b": "More text before a word usually makes it easier. What could follow “the post”?",
-            "c": "The loss measures how hard a word is to guess. After “could not”, “be” is easy.",
-            "d": "After “Your”, nearly any noun could come, and this one is rare. It costs even "
+            "a": 'It is one token, however long it is. And what else could follow "Your parcel '
+            'could not be"?',
+            "b": 'More text before a word usually makes it easier. What could follow "the post"?',
+            "c": 'The loss measures how hard a word is to guess. After "could not", "be" is easy.',
+            "d": 'After "Your", nearly any noun could come, and this one is rare. It costs even '
             "more than a blind guess. Once the model knows the topic, the rest is cheaper.",
         },
     ),
@@ -102,10 +102,10 @@ QUESTIONS = [
         right="c",
         replies={
             "a": "A temperature never changes the order of the tokens. A lower one would only make "
-            "“the” more likely.",
+            '"the" more likely.',
             "b": "Our softmax shifts the scores, so their size does no harm. And underflow would "
             "hit the unlikely tokens, not reorder the likely ones.",
-            "c": "The loss rewards whatever tends to come next, and “is the largest city in …” is "
+            "c": 'The loss rewards whatever tends to come next, and "is the largest city in …" is '
             "a fine way to go on. A model this small also knows few facts. Try it in the chart.",
         },
     ),
@@ -125,9 +125,9 @@ QUESTIONS = [
         "explain_a_language_model",
         "The text is cut into tokens, and each token becomes a vector. In every head, a token's "
         "query scores the keys so far, and a softmax makes those tokens compete for its attention. "
-        "That is how the last “your” gets information about “parcel”. After six layers, the last "
+        'That is how the last "your" gets information about "parcel". After six layers, the last '
         "vector gives a score to each of the 50,257 tokens. A second softmax makes the whole "
-        "vocabulary compete, and gives “parcel” about a quarter. Then we cut off the tail and draw "
-        "one token, so “parcel” is likely but not certain.",
+        'vocabulary compete, and gives "parcel" about a quarter. Then we cut off the tail and draw '
+        'one token, so "parcel" is likely but not certain.',
     ),
 ]
