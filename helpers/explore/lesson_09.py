@@ -32,8 +32,8 @@ PHISHING = np.array([[0.0, 0, 1]])
 DIAGRAM = Diagram(
     [
         replace(MESSAGES, value="“Your offer…”"),
-        replace(SCORES_AND_BACK, rule="∂L/∂z = g J\nJ = diag(p) − ppᵀ"),
-        replace(PROBABILITIES, gradient="[0, −2, 0]", rule="g = ∂L/∂p = −Y / p", new=True),
+        replace(SCORES_AND_BACK, rule="∂L/∂z = g J"),
+        replace(PROBABILITIES, gradient="[0, −2, 0]", rule="g = −Y / p", new=True),
         LOSS_AND_BACK,
     ],
     "The arrow back from the loss L to the scores z now has a stop at the probabilities p. The "

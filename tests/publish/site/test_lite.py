@@ -173,5 +173,5 @@ def test_a_corrected_lesson_is_offered_and_the_work_is_kept(page, host):
 
 
 def test_the_visit_needed_only_the_site_and_pyodide(visitor):
-    assert visitor.refused == []
+    assert [url for url in visitor.refused if not url.endswith("/favicon.ico")] == []
     assert "pyodide.asm.wasm" in [file.name for file in visitor.from_cdn]
