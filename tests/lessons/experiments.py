@@ -8,7 +8,7 @@ import numpy as np
 from tests.support import Lesson
 
 SEEDS = range(100, 106)  # no notebook uses these
-EXAMPLE = re.compile(r"> Example: `(?P<call>[^`]+)`[\s>]+gives (?P<results>.*?`)\.")
+EXAMPLE = re.compile(r"Example:[\s>]+`(?P<call>[^`]+)`[\s>]+gives (?P<results>.*?`)\.", re.S)
 
 
 def definitions(number, *variables):

@@ -8,7 +8,7 @@ import numpy as np
 from helpers import questions, reference
 from tests.support import Lesson
 
-EXAMPLE = re.compile(r"> Example: `(?P<call>[^`]+)`[\s>]+gives (?:about )?`(?P<result>[^`]+)`")
+EXAMPLE = re.compile(r"Example:[\s>]+`(?P<call>[^`]+)`[\s>]+gives (?:about )?`(?P<result>[^`]+)`")
 
 
 def not_printed(number, texts):
