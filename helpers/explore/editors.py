@@ -18,10 +18,12 @@ WITHOUT_KERNEL = f"""<style>
 .jp-OutputArea:has({DEAD}) .jp-OutputArea-child:has(.no-kernel) {{order: -1}}
 </style><div class="no-kernel" style="display:none"><b>Python has stopped or restarted.
 To get the controls back, choose Run ▸ Run All Cells.</b></div>"""
-# A menu's own arrow is black in every theme. The browser's takes the colour of the text.
-MENUS = """<style>
+# A menu's own arrow is black in every theme, and a readout's code looks like its other words.
+LEGIBLE = """<style>
 .jp-OutputArea:has(.saved-picture) .widget-dropdown > select
   {appearance: auto; background-image: none}
+.jp-OutputArea:has(.saved-picture) .widget-html code
+  {background: rgba(128,128,128,0.2); padding: 0 4px; font-style: normal}
 </style>"""
 
 
@@ -31,4 +33,4 @@ def for_editors(picture: str) -> str:
         return ""
     source = f"data:image/png;base64,{picture}"
     image = f'<img class="saved-picture" style="display:none" alt="The figure" src="{source}">'
-    return image + WITHOUT_KERNEL + MENUS
+    return image + WITHOUT_KERNEL + LEGIBLE
