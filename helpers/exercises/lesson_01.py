@@ -142,6 +142,12 @@ _WRONG_TEMPERED = {
     "One temperature for all rows: Every row gets the same temperature, not its own.":
         [lambda z, t: softmax(z / t[0]), lambda z, t: softmax(z / t.mean())],
 }  # fmt: skip
+
+
+def tempered_draft(logits: Array, temperatures: Array) -> Array:
+    return softmax(logits / temperatures)
+
+
 TEMPERED = Exercise(
     tempered,
     on_scores(lambda z, y: (z, 0.5 + (np.arange(len(y)) + y % 2) % 4 * 0.75), extreme=False),
@@ -155,7 +161,7 @@ TEMPERED = Exercise(
     ],
     scale=relative,
     uses=[TO_PROBABILITIES],
-    draft=lambda logits, temperatures: softmax(logits / temperatures),
+    draft=tempered_draft,
     axes="NC N",
 )
 

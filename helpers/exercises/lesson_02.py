@@ -132,7 +132,7 @@ def masked_softmax(logits: Array, allowed: Array) -> Array:
     return softmax(np.where(allowed, logits, -np.inf))
 
 
-def _masked_draft(logits: Array, allowed: Array) -> Array:
+def masked_draft(logits: Array, allowed: Array) -> Array:
     kept = softmax(logits) * allowed
     return kept / kept.sum(axis=1, keepdims=True)
 
@@ -149,7 +149,7 @@ def _filling(score: float) -> Model:
 _WRONG_MASKED_SOFTMAX = {
     "Masks too late: A forbidden class still decides the shift. When its score is far above the "
     "others, every allowed exponential underflows to 0.":
-        [_masked_draft, lambda z, ok: np.nan_to_num(_masked_draft(z, ok))],
+        [masked_draft, lambda z, ok: np.nan_to_num(masked_draft(z, ok))],
     "Does not renormalise: Forbidden classes get 0, but their probability is thrown away, so rows "
     "sum to less than 1.": lambda z, ok: softmax(z) * ok,
     "Sets the score to zero: Forbidden scores are set to 0, but exp(0) is 1. Which score has an "
@@ -176,7 +176,7 @@ MASKED_SOFTMAX = Exercise(
     ],
     scale=relative,
     uses=[SOFTMAX, LOGSUMEXP],
-    draft=_masked_draft,
+    draft=masked_draft,
     axes="NC NC",
 )
 

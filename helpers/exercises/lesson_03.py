@@ -193,6 +193,12 @@ _BIASED_LOSSES = {
     "Adds the bias to probabilities: The bias is added after a softmax. It belongs with the "
     "scores.": lambda z, y, b: cross_entropy(softmax(z) + b, y),
 }  # fmt: skip
+
+
+def loss_draft(logits: Array, labels: Array, bias: Array) -> float:
+    return cross_entropy(softmax(logits + bias), labels)
+
+
 FILTER_LOSS = Exercise(
     filter_loss,
     on_scores(lambda z, y: (z, y, (np.arange(z.shape[1]) + y.sum()) % 3 - 0.5)),
@@ -209,7 +215,7 @@ FILTER_LOSS = Exercise(
         "`cross_entropy` has its own softmax inside. Hand it the scores, with the bias added.",
     ],
     uses=[CROSS_ENTROPY, LOG_SOFTMAX, SOFTMAX],
-    draft=lambda logits, labels, bias: cross_entropy(softmax(logits + bias), labels),
+    draft=loss_draft,
     axes="NC N C",
 )
 

@@ -184,7 +184,7 @@ def descent_step(logits: Array, labels: Array, learning_rate: float) -> Array:
     return logits - learning_rate * logit_gradient(logits, labels)
 
 
-def _descent_draft(logits: Array, labels: Array, learning_rate: float) -> Array:
+def descent_draft(logits: Array, labels: Array, learning_rate: float) -> Array:
     scores = np.asarray(logits, dtype=float)
     scores -= learning_rate * logit_gradient(scores, labels) / len(labels)
     return scores
@@ -206,7 +206,7 @@ DESCENT_STEP = Exercise(
         "`-` makes a new one.",
     ],
     uses=[LOGIT_GRADIENT, SOFTMAX],
-    draft=_descent_draft,
+    draft=descent_draft,
     axes="NC N",
 )
 

@@ -83,7 +83,7 @@ _ROUNDS = {
 }  # fmt: skip
 
 
-def _round_draft(stack: Array, prior: Array, alpha: float) -> Array:
+def round_draft(stack: Array, prior: Array, alpha: float) -> Array:
     scaled = normalize_columns(stack**alpha * prior)
     return scaled / scaled.sum(axis=1, keepdims=True)
 
@@ -106,7 +106,7 @@ CAN_ROUND = Exercise(
     ],
     likes(_ROUNDS),
     uses=[NORMALIZE_COLUMNS],
-    draft=_round_draft,
+    draft=round_draft,
     axes="NC C",
     hints=[
         "Run the draft with two very different priors. How much does the result change?",

@@ -97,7 +97,7 @@ def _draw_predictions(rng: Rng) -> Args:
     return (labels, predictions, classes) if all_occur else _draw_predictions(rng)
 
 
-def _confusion_draft(labels: Array, predictions: Array, classes: int) -> Array:
+def confusion_draft(labels: Array, predictions: Array, classes: int) -> Array:
     counts = np.zeros((classes, classes), dtype=int)
     counts[labels, predictions] += 1
     return counts
@@ -119,7 +119,7 @@ CONFUSION_MATRIX = Exercise(
         Property("Many messages", [([0] * 300, [1] * 300, 2)]),
     ],
     likes(_WRONG_CONFUSION_MATRIX),
-    draft=_confusion_draft,
+    draft=confusion_draft,
     hints=[
         "Run the draft on three messages that all have label 0 and prediction 0. What should the "
         "total be?",

@@ -69,6 +69,12 @@ _GATES = {
     "stop there.": lambda g, h: g,
     "Multiplies by the value: You multiply by the unit's value, not by its slope.": np.multiply,
 }  # fmt: skip
+
+
+def relu_draft(signal: Array, hidden: Array) -> Array:
+    return np.maximum(signal, 0)
+
+
 RELU_BACKWARD = Exercise(
     relu_backward,
     [
@@ -76,7 +82,7 @@ RELU_BACKWARD = Exercise(
         Property("Barely open units", [([[2.0, -3]], [[1e-12, 1e-12]])]),
     ],
     likes(_GATES),
-    draft=lambda signal, hidden: np.maximum(signal, 0),
+    draft=relu_draft,
     axes="NH NH",
     hints=[
         "Try the draft with a negative signal at a unit that is on. What should come through?",

@@ -194,7 +194,7 @@ def _only_reordered(e: Evidence) -> bool:
     return all(a.fits and np.allclose(np.sort(a.got), np.sort(a.expected)) for a in e.focus)
 
 
-def _apply_draft(probabilities: Array, prior: Array, threshold: float) -> Array:
+def apply_draft(probabilities: Array, prior: Array, threshold: float) -> Array:
     uncertain = ambiguity(probabilities) >= threshold
     adjusted = can(probabilities[~uncertain], probabilities[uncertain], prior)
     return np.vstack([probabilities[~uncertain], adjusted])
@@ -224,7 +224,7 @@ APPLY_CAN = Exercise(
         ),
         *likes(_WRONG_APPLY_CAN),
     ],
-    draft=_apply_draft,
+    draft=apply_draft,
     axes="NC C",
     hints=[
         "Put an uncertain row above a confident one. Whose prediction is row 0 of the result?",

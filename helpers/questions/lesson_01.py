@@ -2,14 +2,8 @@
 
 import numpy as np
 
-from .. import reference
-from ..checking.exercise import Array
+from ..exercises.lesson_01 import tempered_draft
 from . import Choice, Counterexample, Number, Written
-
-
-def _draft(logits: Array, temperatures: Array) -> Array:
-    return reference.softmax(logits / temperatures)
-
 
 QUESTIONS = [
     Choice(
@@ -105,7 +99,7 @@ QUESTIONS = [
     Counterexample(
         "expose_tempered",
         "tempered",
-        _draft,
+        tempered_draft,
         "With two or more messages and different temperatures, the draft fails or gives wrong "
         "numbers. A square batch is the dangerous case: it runs, and every row sums to 1. Which "
         "scores does each temperature divide?",

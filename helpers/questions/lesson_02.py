@@ -2,15 +2,8 @@
 
 import numpy as np
 
-from .. import reference
-from ..checking.exercise import Array
+from ..exercises.lesson_02 import masked_draft
 from . import Choice, Counterexample, Number, Written
-
-
-def _draft(logits: Array, allowed: Array) -> Array:
-    kept = reference.softmax(logits) * allowed
-    return kept / kept.sum(axis=1, keepdims=True)
-
 
 QUESTIONS = [
     Number(
@@ -122,7 +115,7 @@ QUESTIONS = [
     Counterexample(
         "expose_masked_softmax",
         "masked_softmax",
-        _draft,
+        masked_draft,
         "The draft fails when a forbidden score is far above every allowed one. Its algebra is "
         "right, and its softmax is stable. So look at `kept` for such an input: what is in it, "
         "and why?",

@@ -2,15 +2,8 @@
 
 import numpy as np
 
-from .. import reference
-from ..checking.exercise import Array
+from ..exercises.lesson_03 import loss_draft
 from . import Choice, Counterexample, Number, Written
-
-
-def _draft(logits: Array, labels: Array, bias: Array) -> float:
-    predictions = reference.softmax(logits + bias)
-    return reference.cross_entropy(predictions, labels)
-
 
 QUESTIONS = [
     Number(
@@ -161,7 +154,7 @@ QUESTIONS = [
     Counterexample(
         "expose_filter_loss",
         "filter_loss",
-        _draft,
+        loss_draft,
         "A good test is a filter that is sure and right, whose loss should be almost 0. The "
         "draft's loss stays far above that. Follow such an input through both lines: what does "
         "each function take, and what does it give?",

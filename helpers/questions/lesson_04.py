@@ -2,16 +2,8 @@
 
 import numpy as np
 
-from .. import reference
-from ..checking.exercise import Array
+from ..exercises.lesson_04 import descent_draft
 from . import Choice, Counterexample, Number, Written
-
-
-def _draft(logits: Array, labels: Array, learning_rate: float) -> Array:
-    scores = np.asarray(logits, dtype=float)
-    scores -= learning_rate * reference.logit_gradient(scores, labels) / len(labels)
-    return scores
-
 
 QUESTIONS = [
     Number(
@@ -123,7 +115,7 @@ QUESTIONS = [
     Counterexample(
         "expose_descent_step",
         "descent_step",
-        _draft,
+        descent_draft,
         "There are two bugs, so look for two signs: the draft changed its input, and its result "
         "differs from the right one. (This cell always passes the scores as floats.)",
         requires=[(lambda logits, labels, rate: rate > 0, "the learning rate is positive.")],

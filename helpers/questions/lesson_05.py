@@ -2,18 +2,13 @@
 
 import numpy as np
 
-from .. import exercises
 from ..checking.exercise import Array
+from ..exercises.lesson_05 import round_draft
 from . import Choice, Counterexample, Number, Written
 
 
 def are_distributions(rows: Array) -> bool:
     return bool((rows >= 0).all() and np.allclose(rows.sum(axis=-1), 1, atol=1e-3))
-
-
-def _draft(stack: Array, prior: Array, alpha: float) -> Array:
-    scaled = exercises.find("normalize_columns").solution(stack**alpha * prior)
-    return scaled / scaled.sum(axis=1, keepdims=True)
 
 
 QUESTIONS = [
@@ -69,7 +64,7 @@ QUESTIONS = [
     Counterexample(
         "expose_can_round",
         "can_round",
-        _draft,
+        round_draft,
         "An uneven prior shows it. The draft multiplies a column by its prior and then divides "
         "it by its sum, so the prior cancels. The order of the steps matters.",
         requires=[

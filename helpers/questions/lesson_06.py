@@ -3,15 +3,10 @@
 import numpy as np
 
 from ..checking.exercise import Array
+from ..exercises.lesson_06 import confusion_draft
 from . import Choice, Counterexample, Number, Written
 
 MAX_CLASSES = 20
-
-
-def _draft(labels: Array, predictions: Array, classes: int) -> Array:
-    counts = np.zeros((classes, classes), dtype=int)
-    counts[labels, predictions] += 1
-    return counts
 
 
 def _all_are_classes(labels: Array, predictions: Array, classes: int) -> bool:
@@ -91,7 +86,7 @@ QUESTIONS = [
     Counterexample(
         "expose_confusion_matrix",
         "confusion_matrix",
-        _draft,
+        confusion_draft,
         "It shows when the same pair of label and prediction occurs twice. With index arrays, "
         "`+=` reads all the entries, adds 1, and writes them back, so no count passes 1.",
         requires=[

@@ -1,14 +1,7 @@
 """Questions for "A hidden layer"."""
 
-import numpy as np
-
-from ..checking.exercise import Array
+from ..exercises.lesson_07 import relu_draft
 from . import Choice, Counterexample, Number, Written
-
-
-def _draft(signal: Array, hidden: Array) -> Array:
-    return np.maximum(signal, 0)
-
 
 QUESTIONS = [
     Number(
@@ -70,7 +63,7 @@ QUESTIONS = [
     Counterexample(
         "expose_relu_backward",
         "relu_backward",
-        _draft,
+        relu_draft,
         "The draft looks at the sign of the signal, and never at `hidden`. It stops a negative "
         "signal at a unit that is on, and passes a positive one at a unit that is off.",
         requires=[

@@ -1,18 +1,9 @@
 """Questions for "Calibration and priors"."""
 
-import numpy as np
-
-from ..checking.exercise import Array
-from ..reference import ambiguity, can
+from ..exercises.lesson_08 import apply_draft
+from ..reference import ambiguity
 from . import Choice, Counterexample, Number, Written
 from .lesson_05 import are_distributions
-
-
-def _draft(probabilities: Array, prior: Array, threshold: float) -> Array:
-    uncertain = ambiguity(probabilities) >= threshold
-    adjusted = can(probabilities[~uncertain], probabilities[uncertain], prior)
-    return np.vstack([probabilities[~uncertain], adjusted])
-
 
 QUESTIONS = [
     Choice(
@@ -88,7 +79,7 @@ QUESTIONS = [
     Counterexample(
         "expose_apply_can",
         "apply_can",
-        _draft,
+        apply_draft,
         "It shows when an uncertain row comes before a confident one. Every row's numbers are "
         "right, but the draft moves the uncertain rows to the end, away from their labels.",
         requires=[
