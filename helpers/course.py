@@ -8,6 +8,8 @@ PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the student notebooks inside the package; a checkout has them beside it.
 _PACKED = PACKAGE / "notebooks"
 NOTEBOOKS = _PACKED if _PACKED.is_dir() else PACKAGE.parent / "notebooks"
+# For processes that run side by side. If each spreads over all cores, they take far longer.
+ONE_THREAD = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
 
 class Refusal(Exception):

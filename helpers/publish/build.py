@@ -19,7 +19,7 @@ from nbformat import NotebookNode
 
 from .. import pretrained
 from ..copies import STAMP, WIDGET_VIEW, fingerprint, is_worked, save
-from ..course import Refusal, checkout, chosen_lessons
+from ..course import ONE_THREAD, Refusal, checkout, chosen_lessons
 from . import marked
 
 CHECK = re.compile(r'check\("(\w+)", \1\)')
@@ -114,7 +114,7 @@ def _execute(notebook: NotebookNode, path: Path) -> None:
     if not pretrained.is_ready():
         client.skip_cells_with_tag = NEEDS_MODEL  # they keep their stored outputs
     try:
-        client.execute(cleanup_kc=True)
+        client.execute(cleanup_kc=True, env=os.environ | ONE_THREAD)
     except CellExecutionError as error:
         raise Refusal(f"{path} fails, so nothing was written.\n{error}") from error
     notebook.metadata.update(nbformat.from_dict(METADATA))

@@ -11,15 +11,14 @@ from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 
-from ...course import Refusal
+from ...course import ONE_THREAD, Refusal
 from ...exercises import lesson_modules
 from .confine import Limits, obstacle
 from .process import CannotConfine, Process, end_all
 
 KEPT = {"PYTHONPATH", "PYTHONHOME", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "SYSTEMROOT"}
-THREADS = ["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"]
 # The safe path keeps a student's random.py in the current folder from hiding Python's.
-SET = dict.fromkeys([*THREADS, "PYTHONSAFEPATH", "PYTHONUTF8"], "1") | {"MPLBACKEND": "agg"}
+SET = ONE_THREAD | {"PYTHONSAFEPATH": "1", "PYTHONUTF8": "1", "MPLBACKEND": "agg"}
 # The fork server imports these once, or every child would.
 NEEDED = [f"{__package__}.child", __name__, "helpers.cli", "py_landlock", "pyseccomp"]
 # Students' own cells often plot. This pays off in a class, but not for a few.
