@@ -21,6 +21,7 @@ from tests.support import COMMAND, ROOT, Lesson, command, write, zipped
 DETAILS = ["note", "name", "late", "handed_in"]
 
 
+@pytest.mark.slow
 def test_solutions_earn_everything_stubs_nothing_and_a_seed_repeats_the_run(tmp_path, grade):
     folders = ["solutions", "notebooks"]
     paths = [path for folder in folders for path in (ROOT / folder).glob("*.ipynb")]
@@ -92,6 +93,7 @@ def test_a_long_temporary_path_does_no_harm(tmp_path, grade):
     )
 
 
+@pytest.mark.slow
 def test_ctrl_c_leaves_no_process_and_no_files(tmp_path, confinement):
     for number in range(4):
         Lesson("00").insert(2, "open('running', 'w')\nwhile True: pass").save(

@@ -168,6 +168,7 @@ def test_a_file_that_cannot_be_filled_is_refused_with_the_cause(fill, text, word
         fill(text.format(""), "canvas")
 
 
+@pytest.mark.slow
 def test_a_term_on_canvas(tmp_path, grade):
     Lesson("02").save(tmp_path / "in" / "doéjane_LATE_11_5_2.ipynb")
     Lesson("03").save(tmp_path / "late" / "doéjane (11)" / "3.ipynb")
@@ -198,6 +199,7 @@ def test_a_term_on_canvas(tmp_path, grade):
     assert (tmp_path / "both/gradebook.csv").read_text("utf-8") == export.format(f"{most}.00")
 
 
+@pytest.mark.slow
 def test_moodles_feedback_goes_to_participants_and_never_to_a_groups_id(tmp_path, grade):
     Lesson("00").save(tmp_path / "in" / "Team Red_3_assignsubmission_file" / "hw.ipynb")
     result, _ = grade(tmp_path / "in", tmp_path / "without")
