@@ -24,7 +24,10 @@ def _set_aside(target: Path) -> Path | None:
 
 def _with_work(target: Path, fresh: copies.Notebook) -> copies.Notebook:
     old = copies.load(target)
-    if old is None or not copies.given_cells(old):
+    if old is None:
+        advice = "For a fresh copy, leave out --keep."
+        raise Refusal(f"{target} is missing, or cannot be read as a notebook. {advice}")
+    if not copies.given_cells(old):
         advice = "Leave out --keep: you get a backup, and your answers are printed."
         raise Refusal(f"There is no telling what you have typed in {target}. {advice}")
     return with_work_of(old, fresh)

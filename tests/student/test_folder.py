@@ -132,6 +132,13 @@ def test_it_does_not_guess_what_was_typed_in_a_copy_of_an_earlier_release(work, 
     assert (work / NAME).read_bytes() == worked
 
 
+def test_nor_in_a_damaged_copy(work, capsys):
+    (work / NAME).write_bytes(b"half saved")
+    assert cli.main(["reset", "02", "--keep"]) == 2
+    assert "cannot be read as a notebook" in capsys.readouterr().err
+    assert (work / NAME).read_bytes() == b"half saved"
+
+
 def test_reset_refuses_an_unknown_lesson_or_folder(work, capsys):
     assert cli.main(["reset", "77"]) == cli.main(["reset", "02", "elsewhere"]) == 2
     assert "Choose from 00, 01" in capsys.readouterr().err
