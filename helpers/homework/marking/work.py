@@ -118,7 +118,8 @@ def _beside(upload: Upload, notebook: Notebook, student: Student) -> dict[str, b
             path = path.relative_to(folder)
         elif other.source <= upload.source:
             continue
-        is_data = not entry.has_suffix(".ipynb", *DOCUMENTS) or path.name in code
+        is_work = other.is_backup or entry.has_suffix(".ipynb", *DOCUMENTS)
+        is_data = not is_work or path.name in code
         is_current = other.attempt >= upload.attempt and not entry.is_folder
         if is_data and is_current and entry.size <= room:
             with suppress(Review):
