@@ -7,7 +7,7 @@ their own. So the lesson's experiments stay still, and a broken cell elsewhere d
 import ast
 import builtins
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,13 +16,13 @@ from typing import Any
 from .. import copies, exercises
 from ..checking.exercise import Exercise, cases
 from ..checking.judge import score
+from ..checking.outcome import Function
 from ..checking.run import run, silenced
 from ..checking.verdict import Status
 from ..checking.watch import OutOfTime, Watch
 from ..names import ANY, DEFINITIONS, Names, closure, set_and_read
 from ..notebook import SECONDS
 
-Function = Callable[..., Any]
 ASSIGNMENTS = (ast.Assign, ast.AnnAssign)
 MAGIC = re.compile(r"^[ \t]*[%!][%a-zA-Z].*$", re.MULTILINE)
 

@@ -170,9 +170,8 @@ class Marker:
             verdict = replace(verdict, message=message)
         elif answer.run and not verdict:
             verdict = judge(answer.exercise, answer.run, self.seed, answer.clues)
-        doubt = (
-            "" if verdict or not verdict.max_score else answer.doubt or self._on_the_page(answer)
-        )
+        loses_points = not verdict and verdict.max_score > 0
+        doubt = (answer.doubt or self._on_the_page(answer)) if loses_points else ""
         return Answer(answer.exercise, verdict, answer.source, doubt)
 
     def _on_the_page(self, answer: Answer) -> str:

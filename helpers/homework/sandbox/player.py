@@ -147,7 +147,10 @@ class Player:
                 self.stuck[name].clear()
         elif is_own:  # a call can change anything
             affected = self.open
-        for name in affected:
+        self._forget_trials(affected)
+
+    def _forget_trials(self, names: Set[str]) -> None:
+        for name in names:
             self.tried[name].clear()
 
     def _define(self, name: str, value: object) -> None:
@@ -160,8 +163,7 @@ class Player:
         """The version of a helper that ran last may stand above an abandoned one."""
         for number, (helper, old) in enumerate(self.replaced):
             affected = self._depending_on({helper})
-            for name in affected:
-                self.tried[name].clear()
+            self._forget_trials(affected)
             SHELL.user_ns[helper] = old
             self._try_all(f"helper {number}", affected)
             SHELL.user_ns[helper] = self.definitions[helper]
@@ -175,8 +177,7 @@ class Player:
         meant = {name: getattr(builtins, name) for name in shadowed} | self.definitions
         changed = {name for name in meant if SHELL.user_ns.get(name) is not meant[name]}
         SHELL.user_ns.update(meant)
-        for name in self._depending_on(changed):
-            self.tried[name].clear()
+        self._forget_trials(self._depending_on(changed))
 
     def _report_syntax(self, cell: str, error: SyntaxError) -> None:
         defined = set(re.findall(r"(?m)^\s*(?:def|class) +(\w+)", cell))
